@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.25)
+project(ecga VERSION 0.1.0 LANGUAGES CXX)
+
+include(CheckLanguage)
+check_language(CUDA)
+if(CMAKE_CUDA_COMPILER)
+  set(ecga_has_toolkit ON)
+else()
+  set(ecga_has_toolkit OFF)
+endif()
+
+option(ECGA_CUDA "Build the CUDA back end" ${ecga_has_toolkit})
+option(ECGA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ECGA_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow>")
+if(ECGA_WERROR)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>")
+endif()
+
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+# What the project's own code compiles with, and its users do not.
+add_library(ecga_internal INTERFACE)
+target_include_directories(ecga_internal INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+target_include_directories(ecga_internal SYSTEM INTERFACE ${RANDOM123_INCLUDE_DIR})
+target_compile_definitions(ecga_internal INTERFACE
+  ECGA_VERSION="${PROJECT_VERSION}"
+  R123_USE_SSE=0
+  $<$<BOOL:${ECGA_CUDA}>:ECGA_WITH_CUDA>)
+target_link_libraries(ecga_internal INTERFACE fmt::fmt OpenMP::OpenMP_CXX)
+
+add_library(ecga STATIC)
+add_library(ecga::ecga ALIAS ecga)
+set_target_properties(ecga PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(ecga PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(ecga PRIVATE ecga_internal)
+
+if(ECGA_CUDA)
+  include(cmake/cuda.cmake)
+endif()
+
+add_subdirectory(src/core)
+add_subdirectory(src/kernels)
+add_subdirectory(problems)
+add_subdirectory(src/ecga)
+add_subdirectory(src/experiments)
+add_subdirectory(src/cli)
+
+if(ECGA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+# Machine code for Turing, Ampere (which Ada runs too) and Hopper, and PTX for whatever comes later.
+# wgmma needs 90a, whose code runs on Hopper alone.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80 90a-real)
+endif()
+enable_language(CUDA)
+find_package(CUDAToolkit 12 REQUIRED)
+
+# CMake 3.25 rejects CUDA_STANDARD 20.
+set(ecga_cuda_flags -std=c++20 --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra)
+if(ECGA_WERROR)
+  list(APPEND ecga_cuda_flags -Werror=all-warnings -Xcompiler=-Werror)
+endif()
+target_compile_options(ecga PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${ecga_cuda_flags}>")
+
+# The static runtime looks for the driver only when it is called, so one binary serves machines
+# with and without a GPU.
+target_link_libraries(ecga PRIVATE CUDA::cudart_static)

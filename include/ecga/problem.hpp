@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/bit_matrix.hpp>
+#include <ecga/groups.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace ecga {
+
+/// The longest string that any command takes.
+inline constexpr std::uint32_t max_length = 1U << 24U;
+
+/// What selection compares: higher is better, whatever the problem's sense. An integer, so that
+/// every back end ranks strings alike.
+using Score = std::int64_t;
+
+enum class Sense : std::uint8_t { maximize, minimize };
+
+/// A problem's data on the GPU, and the code that scores strings there.
+class DeviceEvaluator {
+ public:
+  virtual ~DeviceEvaluator() = default;
+
+  /// Queues the scoring on the stream that the evaluator was made for. `strings.words` and
+  /// `scores` are device memory.
+  virtual void evaluate(BitView strings, Score* scores) = 0;
+};
+
+/// A function of bit strings, which the optimisers treat as a black box.
+class Problem {
+ public:
+  virtual ~Problem() = default;
+
+  /// One line that tells this instance from every other.
+  [[nodiscard]] virtual std::string name() const = 0;
+  [[nodiscard]] virtual std::uint32_t length() const = 0;
+  [[nodiscard]] virtual Sense sense() const { return Sense::maximize; }
+
+  /// Writes one score for each string. Several threads may call it at once.
+  virtual void evaluate(BitView strings, std::span<Score> scores) const = 0;
+
+  /// A score in the problem's own terms.
+  [[nodiscard]] virtual double fitness(Score score) const { return static_cast<double>(score); }
+
+  /// An evaluator on the current GPU, for a `cudaStream_t` that outlives it. Without one, a run on
+  /// the GPU sends its strings to evaluate().
+  [[nodiscard]] virtual std::unique_ptr<DeviceEvaluator> device_evaluator(void* /*stream*/) const {
+    return nullptr;
+  }
+
+  /// The best fitness, where known. For stop rules alone.
+  [[nodiscard]] virtual std::optional<double> optimum() const { return std::nullopt; }
+
+  /// The blocks that the problem is made of, where known. They may overlap. For reports alone.
+  [[nodiscard]] virtual Groups true_groups() const { return {}; }
+};
+
+/// The fitness of one string of '0' and '1'. Throws InputError unless it fits the problem.
+[[nodiscard]] double evaluate(const Problem& problem, const std::string& solution);
+
+}  // namespace ecga

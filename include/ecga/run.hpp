@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/engine.hpp>
+#include <ecga/model.hpp>
+#include <ecga/problem.hpp>
+#include <ecga/stop.hpp>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ecga {
+
+inline constexpr std::uint32_t max_population = (1U << 31U) - 1;
+
+struct RunOptions {
+  /// Without it the run starts at default_population(), and starts again with twice the
+  /// population whenever it converges short of its target.
+  std::optional<std::uint32_t> population{};
+  std::uint32_t tournament = 16;
+  double crossover = 1;  ///< The share of the winners that is shuffled; the rest are copied.
+  ModelOptions model{};
+  StopRules stop{};
+  std::optional<std::uint64_t> seed{};  ///< Without it a seed is drawn.
+};
+
+/// Where a run's time went, in seconds.
+struct PhaseSeconds {
+  double select = 0;  ///< Tournaments, and gathering the winners.
+  double model = 0;
+  double sample = 0;  ///< Making new strings and evaluating them, which is one step.
+};
+
+/// A run so far. Counts and times include earlier attempts with smaller populations.
+struct Progress {
+  std::uint64_t seed = 0;
+  std::uint32_t population = 0;
+  std::uint32_t restarts = 0;
+  std::uint64_t generations = 0;  ///< Models built and sampled.
+  std::uint64_t evaluations = 0;
+  double best_fitness = 0;  ///< The best ever evaluated.
+  std::string best_solution{};
+  double population_best = 0;  ///< The best fitness in the present population.
+  Model model{};               ///< What the present population was sampled from. Empty if random.
+  double seconds = 0;
+  PhaseSeconds phases{};
+};
+
+struct RunResult : Progress {
+  std::optional<bool> solved{};  ///< Empty when there was no target.
+  StopReason stop_reason = StopReason::converged;
+  std::uint64_t population_hash = 0;  ///< Of the last population.
+};
+
+enum class Verdict : std::uint8_t { proceed, stop };
+
+/// Called after each population has been evaluated, the random ones too.
+using Observer = std::function<Verdict(const Progress&)>;
+
+/// Runs ECGA. Throws InputError, before it allocates, for options that make no run and for a run
+/// that cannot fit in memory.
+[[nodiscard]] RunResult run(Engine& engine, const Problem& problem, const RunOptions& options = {},
+                            const std::vector<Observer>& observers = {});
+
+/// The population that a run starts with when it is given none.
+[[nodiscard]] std::uint32_t default_population(std::uint32_t length, Search search);
+
+/// Bytes on the engine's device.
+struct MemoryNeed {
+  std::uint64_t peak = 0;       ///< What the run would take, with tiles shrunk as far as it must.
+  std::uint64_t available = 0;  ///< What it may take.
+};
+
+/// Predicts the memory of run() for strings of `length` bits. Throws InputError for bad options.
+[[nodiscard]] MemoryNeed memory_need(const Engine& engine, std::uint32_t length,
+                                     const RunOptions& options);
+
+}  // namespace ecga

@@ -1,0 +1,1 @@
+target_sources(ecga PRIVATE bit_matrix.cpp groups.cpp names.cpp problem.cpp random.cpp)

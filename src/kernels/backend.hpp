@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/bit_matrix.hpp>
+#include <ecga/engine.hpp>
+#include <ecga/model.hpp>
+#include <ecga/problem.hpp>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/stop_signal.hpp"
+#include "kernels/cost.hpp"
+#include "kernels/cover.hpp"
+#include "kernels/recipe.hpp"
+#include "kernels/tournament.hpp"
+
+namespace ecga {
+
+/// A bit that is neither always 0 nor always 1 among the winners.
+struct VaryingBit {
+  std::uint32_t variable = 0;
+  std::uint32_t ones = 0;
+};
+
+struct Partner {
+  Cost information = 0;
+  std::uint32_t variable = 0;
+
+  bool operator==(const Partner&) const = default;
+};
+
+/// What a model search may ask about the winners. Every answer is exact, and the same from every
+/// back end. A call that takes a StopSignal may throw Stopped.
+class Counter {
+ public:
+  virtual ~Counter() = default;
+
+  [[nodiscard]] virtual std::uint32_t length() const = 0;
+  /// In host memory.
+  [[nodiscard]] virtual const CostView& costs() const = 0;
+
+  /// The table of each set, patterns ascending. A set has 1 to max(1, costs().max_bits) bits.
+  [[nodiscard]] virtual Tables tables(const BitSets& sets) = 0;
+
+  /// The entropy of each set. Sets are as for tables(), and there may be millions.
+  [[nodiscard]] virtual std::vector<Cost> entropies(const BitSets& sets,
+                                                    const StopSignal& stop) = 0;
+
+  /// In any order, every pair of nodes in different cells, one of them fresh, whose information
+  /// reaches information_needed().
+  [[nodiscard]] virtual std::vector<Link> links(const Cover& cover, const StopSignal& stop) = 0;
+
+  /// For each of `bits` (ascending) in turn, the `count` others with which it has the most
+  /// information, best first as beats() orders them. 1 <= count < bits.size(), and count <=
+  /// max_partners.
+  [[nodiscard]] virtual std::vector<Partner> partners(std::span<const VaryingBit> bits,
+                                                      std::uint32_t count,
+                                                      const StopSignal& stop) = 0;
+
+  /// All N winners, in the order of their tournaments. For the reference searches.
+  [[nodiscard]] virtual BitMatrix winners() = 0;
+};
+
+/// What sizes a run's memory.
+struct Workload {
+  std::uint32_t length = 0;
+  std::uint32_t population = 0;
+  std::uint32_t tournament = 1;  ///< 1 for rows that are taken as they are.
+  std::uint32_t copied = 0;      ///< Winners that pass to the next population unshuffled.
+  Search search = Search::exact;
+};
+
+/// The best string of a population; of equals, the first.
+struct Fittest {
+  Score score = 0;
+  std::uint32_t index = 0;
+};
+
+/// In 1-bit multiply-adds a second.
+struct CountingRate {
+  double achieved = 0;  ///< By the whole counting kernel, on data in memory.
+  double ceiling = 0;   ///< By the device's best counting instructions, on no memory traffic.
+};
+
+/// The steps of a generation on one device. The population is never stored: its strings are made
+/// from the recipe in batches, once to be scored and once more if they win.
+///
+/// A run calls prepare(), sample(), and then select(), the Counter's functions and sample() in
+/// turn. The Counter describes the winners of the last select() or load(), also after a sample().
+class Backend : public Counter {
+ public:
+  [[nodiscard]] virtual const Device& device() const = 0;
+  [[nodiscard]] virtual const std::string& kernel() const = 0;
+  [[nodiscard]] virtual std::uint32_t threads() const = 0;
+  [[nodiscard]] virtual const Shortcuts& shortcuts() const = 0;
+
+  /// Bytes that a run may take, those that this back end holds from earlier runs included.
+  [[nodiscard]] virtual std::uint64_t memory_available() const = 0;
+  /// Predicts the peak. More than memory_available() only if the smallest tiles do not fit either.
+  [[nodiscard]] virtual std::uint64_t memory_needed(const Workload& workload) const = 0;
+  /// The measured peak so far, to hold against memory_needed().
+  [[nodiscard]] virtual std::uint64_t memory_peak() const = 0;
+
+  /// Takes `rows` as the winners, with no population behind them.
+  virtual void load(const BitMatrix& rows, const Workload& workload) = 0;
+
+  /// Forgets any earlier run. The problem must outlive the calls of sample().
+  virtual void prepare(const Problem& problem, const Workload& workload) = 0;
+
+  /// Makes the recipe's population the present one, and scores it. What the problem throws passes
+  /// through.
+  virtual Fittest sample(const Recipe& recipe) = 0;
+
+  /// Holds the tournaments. The winners of the last Workload::copied of them are set aside for the
+  /// next sample(); the present population stays as it is.
+  virtual void select(const Tournament& tournament) = 0;
+
+  /// As tables(), over the winners that were set aside. Workload::copied is positive.
+  [[nodiscard]] virtual Tables tables_of_copied(const BitSets& sets) = 0;
+
+  /// Sets these Workload::copied strings aside as select() would, to take up a stored run.
+  virtual void set_copied(const BitMatrix& strings) = 0;
+
+  /// Strings first .. first + count - 1 of the present population.
+  [[nodiscard]] virtual BitMatrix strings(std::uint32_t first, std::uint32_t count) = 0;
+
+  /// The sum of StringHash over the present population.
+  [[nodiscard]] virtual std::uint64_t population_hash() = 0;
+
+  /// Times the Gram product of `rows` random rows of `columns` bits, and the ceiling. On the CPU
+  /// both are for one core. Only multiply-adds on or above the diagonal count.
+  [[nodiscard]] virtual CountingRate time_counting(std::uint32_t rows, std::uint32_t columns) = 0;
+};
+
+}  // namespace ecga

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(ecga_test_support STATIC support/engines.cpp)
+target_include_directories(ecga_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ecga_test_support PUBLIC
+  ecga ecga_internal GTest::gmock GTest::gtest_main rapidcheck)
+
+# One test program, build/test_NAME, for each folder.
+function(ecga_add_tests name)
+  add_executable(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE ecga_test_support)
+  gtest_discover_tests(test_${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+    PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(kernels)
+add_subdirectory(problems)
+add_subdirectory(ecga)
+add_subdirectory(experiments)
+add_subdirectory(cli)
