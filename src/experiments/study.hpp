@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/engine.hpp>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "experiments/grid.hpp"
+
+namespace ecga {
+
+/// How far a study has come, in runs of a sweep or in bisections.
+struct StudyProgress {
+  std::uint64_t done = 0;
+  std::uint64_t total = 0;
+  std::uint64_t runs = 0;  ///< Made since this call began.
+  double seconds = 0;
+  std::optional<double> seconds_left{};
+};
+
+/// What sweeps and bisections share. Set `grid.base.run.stop.interrupt` to end one early: the runs
+/// in progress are then dropped, and the finished ones are kept.
+struct Study {
+  Grid grid{};
+  /// The base seed. Without it the directory's is taken, or else one is drawn.
+  std::optional<std::uint64_t> seed{};
+  std::filesystem::path directory{};  ///< Empty: nothing is read or written.
+  EngineOptions engine{};             ///< Its threads and memory are shared among the jobs.
+  /// Runs at once, as far as memory allows. 0 takes many for small runs and one for large runs.
+  std::uint32_t jobs = 0;
+  /// Several threads may call it at once.
+  std::function<std::unique_ptr<Problem>(const SuiteOptions&)> make_problem = make_suite_problem;
+  /// Called often, by one thread at a time.
+  std::function<void(const StudyProgress&)> on_progress{};
+};
+
+/// What every study reports.
+struct StudyResult {
+  std::uint64_t seed = 0;
+  BackendKind backend = BackendKind::cpu;
+  std::uint32_t jobs = 0;
+  std::uint64_t new_runs = 0;  ///< Made by this call, rather than found in the directory.
+  double seconds = 0;
+  bool interrupted = false;
+  /// What a reader must know about rows that were there before, such as that the grid has grown.
+  std::vector<std::string> notes{};
+};
+
+}  // namespace ecga
