@@ -1,0 +1,19 @@
+# Static, so that the binary runs on machines without Boost.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+
+add_executable(ecga_cli
+  arguments.cpp
+  config_file.cpp
+  evaluate.cpp
+  info.cpp
+  interrupt.cpp
+  main.cpp
+  output.cpp
+  parser.cpp
+  progress_line.cpp
+  run.cpp
+  run_report.cpp
+  shared_options.cpp)
+set_target_properties(ecga_cli PROPERTIES OUTPUT_NAME ecga)
+target_link_libraries(ecga_cli PRIVATE ecga_experiments Boost::program_options)

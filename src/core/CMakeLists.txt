@@ -1,1 +1,1 @@
-target_sources(ecga PRIVATE bit_matrix.cpp files.cpp groups.cpp names.cpp problem.cpp random.cpp)
+target_sources(ecga PRIVATE bit_matrix.cpp files.cpp groups.cpp names.cpp problem.cpp random.cpp text.cpp)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.hpp"
+
+namespace ecga::cli {
+
+// Each is defined in the file of its name.
+[[nodiscard]] Command run_command();
+[[nodiscard]] Command evaluate_command();
+[[nodiscard]] Command info_command();
+
+/// In the order of the help.
+[[nodiscard]] inline std::vector<Command> commands() {
+  return {
+      run_command(),
+      evaluate_command(),
+      info_command(),
+  };
+}
+
+}  // namespace ecga::cli

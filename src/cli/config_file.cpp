@@ -1,0 +1,62 @@
+#include "cli/config_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+
+// Boost's config reader gives no line numbers, and cuts a quoted file name at its '#'.
+namespace ecga::cli {
+namespace {
+
+std::string flag_name(std::string_view word) {
+  std::string name = lower_case(word.starts_with("--") ? word.substr(2) : word);
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+/// From what follows the name.
+std::string_view value_of(std::string_view rest, const TextFile& file) {
+  rest = trim(rest);
+  if (rest.starts_with('=') || rest.starts_with(':')) {
+    rest = trim(rest.substr(1));
+  }
+  if (!rest.starts_with('"') && !rest.starts_with('\'')) {
+    const std::size_t comment = std::min(rest.find(" #"), rest.find("\t#"));
+    return rest.starts_with('#') ? "" : trim(rest.substr(0, comment));
+  }
+  const std::size_t close = rest.find(rest.front(), 1);
+  if (close == std::string_view::npos) {
+    file.fail(file.line_number(), "a quote is not closed");
+  }
+  const std::string_view after = trim(rest.substr(close + 1));
+  if (!after.empty() && !after.starts_with('#')) {
+    file.fail(file.line_number(), fmt::format("{} follows the closing quote", quote(after)));
+  }
+  return rest.substr(1, close - 1);
+}
+
+}  // namespace
+
+std::vector<ConfigEntry> read_config(const std::string& path) {
+  TextFile file(path);
+  std::vector<ConfigEntry> entries;
+  while (const std::optional<std::string_view> whole = file.next_line()) {
+    const std::string_view line = trim(*whole);
+    if (line.empty() || line.starts_with('#') || line.starts_with(';')) {
+      continue;
+    }
+    const std::string_view word = line.substr(0, line.find_first_of(" \t=:"));
+    if (word.empty() || word.starts_with('[') || word.starts_with('{')) {
+      file.fail(file.line_number(), fmt::format("expected 'name = value', not {}", quote(line)));
+    }
+    entries.push_back({.name = flag_name(word),
+                       .value = std::string(value_of(line.substr(word.size()), file)),
+                       .place = file.place(file.line_number())});
+  }
+  return entries;
+}
+
+}  // namespace ecga::cli

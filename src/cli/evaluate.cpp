@@ -1,0 +1,40 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "cli/shared_options.hpp"
+
+namespace ecga::cli {
+namespace {
+
+void evaluate_solution(const Arguments& arguments) {
+  const std::optional<std::string> solution = arguments.text("solution");
+  if (!solution) {
+    throw InputError("evaluate needs --solution, a string of 0 and 1");
+  }
+  const std::unique_ptr<Problem> problem = make_suite_problem(
+      read_problem_options(arguments.with_default("length", fmt::to_string(solution->size()))));
+  const double fitness = *arguments.parsed(
+      "solution", [&](const std::string& bits) { return evaluate(*problem, bits); });
+  if (arguments.flag("json")) {
+    print_json({{"schema", json_schema}, {"fitness", fitness}});
+  } else {
+    print(fmt::format("{}\n", fitness));
+  }
+}
+
+}  // namespace
+
+Command evaluate_command() {
+  return {.name = "evaluate",
+          .summary = "Score one solution",
+          .details = "Without --length, the problem takes the length of the solution.",
+          .examples = {"ecga evaluate --problem trap --order 5 --length 10 --solution 1111100000"},
+          .options = {{"Solution", {{"solution", "BITS", "0s and 1s, with variable 0 first"}}},
+                      problem_flags()},
+          .run = evaluate_solution};
+}
+
+}  // namespace ecga::cli

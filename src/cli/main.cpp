@@ -1,0 +1,95 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <exception>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "cli/interrupt.hpp"
+#include "cli/output.hpp"
+#include "cli/parser.hpp"
+#include "core/names.hpp"
+#include "core/stop_signal.hpp"
+
+namespace ecga::cli {
+namespace {
+
+constexpr int exit_failure = 1;
+constexpr int exit_bad_input = 2;
+
+bool asks_for_help(std::string_view word) { return word == "--help" || word == "-h"; }
+
+std::string overview() {
+  std::vector<TextRow> rows;
+  for (const Command& command : commands()) {
+    rows.push_back({fmt::format("  {}", command.name), std::string(command.summary)});
+  }
+  return fmt::format(
+      "Usage: ecga COMMAND [OPTIONS]\n\n"
+      "The extended compact genetic algorithm, on GPUs and CPUs.\n\n"
+      "Commands:\n{}\n"
+      "Example:\n  ecga run --problem trap --order 5 --length 550\n\n"
+      "'ecga COMMAND --help' lists a command's options, and 'ecga --version' gives the version.\n",
+      format_table(rows, 2));
+}
+
+Command find_command(std::string_view name) {
+  const std::vector<Command> all = commands();
+  std::vector<std::string_view> names(all.size());
+  std::ranges::transform(all, names.begin(), &Command::name);
+  if (name.starts_with('-')) {
+    names.insert(names.end(), {"--help", "--version"});
+    const std::string_view nearest = nearest_name(name, names);
+    throw InputError(
+        nearest.empty()
+            ? fmt::format("a command must come before {}, as in 'ecga run'", quote(name))
+            : fmt::format("unknown option {}; did you mean '{}'?", quote(name), nearest));
+  }
+  return all.at(index_of_name("command", name, names));
+}
+
+void dispatch(const std::vector<std::string>& words) {
+  if (words.empty()) {
+    throw InputError("no command given; try 'ecga run' or 'ecga --help'");
+  }
+  const std::vector<std::string> rest(words.begin() + 1, words.end());
+  if (words.front() == "--version") {
+    print("ecga " ECGA_VERSION "\n");
+  } else if (words.front() == "help" || asks_for_help(words.front())) {
+    print(rest.empty() ? overview() : command_help(find_command(rest.front())));
+  } else if (const Command command = find_command(words.front());
+             std::ranges::any_of(rest, asks_for_help)) {
+    print(command_help(command));
+  } else {
+    command.run(parse_arguments(command, rest));
+  }
+}
+
+int report(std::string_view message, int status) {
+  print_error("ecga: ");
+  print_error(message);
+  print_error("\n");
+  return status;
+}
+
+}  // namespace
+}  // namespace ecga::cli
+
+int main(int argc, char** argv) {
+  using namespace ecga::cli;
+  try {
+    handle_signals();
+    dispatch({argv + std::min(argc, 1), argv + argc});
+    return interrupt_status();
+  } catch (const ecga::InputError& error) {
+    return report(error.what(), exit_bad_input);
+  } catch (const ecga::Stopped&) {
+    return report("interrupted", std::max(interrupt_status(), exit_failure));
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", exit_failure);
+  } catch (const std::exception& error) {
+    return report(error.what(), exit_failure);
+  }
+}

@@ -1,0 +1,86 @@
+#include "cli/output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <cstdio>
+#include <ecga/error.hpp>
+#include <system_error>
+
+#include "core/names.hpp"
+
+namespace ecga::cli {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw std::system_error(errno, std::generic_category(), "cannot write the result");
+  }
+}
+
+void print_json(const Json& json) { print(json_line(json) + '\n'); }
+
+void print_error(std::string_view text) {
+  static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+LogFile::LogFile(const std::string& path, bool append)
+    : path_(path), file_(path, append ? std::ios::app : std::ios::trunc) {
+  if (!file_) {
+    const std::string cause = std::generic_category().message(errno);
+    throw InputError(fmt::format("cannot write {}: {}", quote(path), cause));
+  }
+}
+
+void LogFile::write(const Json& json) {
+  if (!(file_ << json_line(json) + '\n' << std::flush)) {
+    const int cause = errno;
+    throw std::system_error(cause, std::generic_category(), "cannot write " + quote(path_));
+  }
+}
+
+std::string format_table(const std::vector<TextRow>& rows, std::size_t left_columns) {
+  std::vector<std::size_t> widths;
+  for (const TextRow& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      widths[column] = std::max(widths[column], row[column].size());
+    }
+  }
+  std::string text;
+  for (const TextRow& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      const std::string padding(widths[column] - row[column].size(), ' ');
+      line += (column < left_columns ? row[column] + padding : padding + row[column]) + "  ";
+    }
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return text;
+}
+
+std::string format_count(std::uint64_t count) {
+  return count < 1000 ? fmt::to_string(count)
+                      : fmt::format("{},{:03}", format_count(count / 1000), count % 1000);
+}
+
+std::string format_seconds(double seconds) {
+  if (seconds < 0.9995) {
+    return fmt::format("{:.3g} ms", seconds * 1000);
+  }
+  if (seconds < 120) {
+    return fmt::format("{:.3g} s", seconds);
+  }
+  const auto whole = std::llround(seconds);
+  return whole < 7200 ? fmt::format("{} min {} s", whole / 60, whole % 60)
+                      : fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
+}
+
+std::string format_engine(const Engine& engine) {
+  return fmt::format("{}: {}, {} kernel, {} CPU thread{}", to_string(engine.device().backend),
+                     engine.device().name, engine.kernel(), engine.threads(),
+                     engine.threads() == 1 ? "" : "s");
+}
+
+}  // namespace ecga::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/engine.hpp>
+#include <fstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "experiments/result_fields.hpp"
+
+namespace ecga::cli {
+
+/// To stdout, at once. Throws std::system_error when it cannot.
+void print(std::string_view text);
+void print_json(const Json& json);
+
+/// To stderr, where a failure to write cannot be reported.
+void print_error(std::string_view text);
+
+/// A file of JSON lines, each written through at once.
+class LogFile {
+ public:
+  /// Throws InputError when the file cannot be opened.
+  explicit LogFile(const std::string& path, bool append = false);
+
+  /// Throws std::system_error when it cannot.
+  void write(const Json& json);
+
+ private:
+  std::string path_;
+  std::ofstream file_;
+};
+
+using TextRow = std::vector<std::string>;
+
+/// Lines with their columns aligned: the first `left_columns` to the left, the rest to the right.
+[[nodiscard]] std::string format_table(const std::vector<TextRow>& rows,
+                                       std::size_t left_columns = 1);
+
+/// Such as "1,179,648".
+[[nodiscard]] std::string format_count(std::uint64_t count);
+/// Such as "31.2 ms", "4.07 s" or "12 min 5 s".
+[[nodiscard]] std::string format_seconds(double seconds);
+/// Such as "cuda: NVIDIA H100, wgmma kernel, 16 CPU threads".
+[[nodiscard]] std::string format_engine(const Engine& engine);
+
+}  // namespace ecga::cli
