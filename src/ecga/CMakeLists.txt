@@ -1,0 +1,13 @@
+target_sources(ecga PRIVATE
+  cached_search.cpp
+  counting_cache.cpp
+  evolution.cpp
+  gain_graph.cpp
+  merge_rules.cpp
+  model_builder.cpp
+  pricer.cpp
+  reference_search.cpp
+  replay.cpp
+  run_plan.cpp
+  screened_search.cpp
+  single_bit_links.cpp)

@@ -40,8 +40,12 @@ class Evolution {
 
  private:
   void start(std::uint32_t population);
-  void generation();
+  /// False if it was given up, which leaves the population as it was.
+  bool generation();
   void sample(Recipe recipe);
+  [[nodiscard]] Workload workload(std::uint32_t population) const;
+  /// How many populations came before the present one.
+  [[nodiscard]] std::uint32_t epoch() const;
   [[nodiscard]] Recipe next_recipe(Partition partition) const;
   [[nodiscard]] bool wants_restart() const;
   [[nodiscard]] std::optional<StopReason> stop_reason() const;

@@ -3,20 +3,20 @@
 #include <cstdint>
 #include <ecga/engine.hpp>
 #include <ecga/model.hpp>
+#include <string_view>
 
 #include "core/stop_signal.hpp"
+#include "ecga/cached_search.hpp"
+#include "ecga/partition.hpp"
 #include "kernels/backend.hpp"
 
 namespace ecga {
 
-/// A model as a search leaves it.
-struct Partition {
-  BitSets groups;  ///< Each ascending, sorted by first bit.
-  Tables tables;   ///< Of each group, patterns ascending.
-};
-
 /// Throws InputError for options that name no search.
 void validate(const ModelOptions& options);
+
+/// Throws InputError, with the amount, if the work cannot fit in memory. `what` names the work.
+void require_memory(const Backend& backend, const Workload& workload, std::string_view what);
 
 /// The partition's groups with their combined complexity.
 [[nodiscard]] Model describe(const Partition& partition, const CostView& costs);
@@ -33,8 +33,8 @@ class ModelBuilder {
  private:
   ModelOptions options_;
   Shortcuts shortcuts_;
-  BitSets last_groups_;
-  bool settled_ = false;  ///< The last model was much like the one before it.
+  Guess guess_;
+  std::uint32_t guess_winners_ = 0;
 };
 
 }  // namespace ecga

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <ecga/bit_matrix.hpp>
 #include <ecga/groups.hpp>
@@ -20,5 +21,14 @@ namespace ecga::reference {
 
 [[nodiscard]] Groups screened(const BitMatrix& winners, const CostView& costs,
                               std::uint32_t partners, const StopSignal& stop = {});
+
+/// The host memory that one of these searches takes, its copy of the winners included.
+[[nodiscard]] std::uint64_t memory_needed(std::uint32_t length, std::uint32_t winners);
+
+/// Extrapolates the time of exact() from pricing pairs of bits for up to `budget_seconds`, and from
+/// the number of pairs that it prices on its way to `final_groups` groups. That errs low, since
+/// larger groups take longer to count. `winners` has at least 2 variables and 4 strings.
+[[nodiscard]] double estimate_exact_seconds(const BitMatrix& winners, const CostView& costs,
+                                            double budget_seconds, std::size_t final_groups);
 
 }  // namespace ecga::reference

@@ -1,0 +1,56 @@
+#include "core/stop_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <ecga/error.hpp>
+
+namespace ecga {
+
+std::string_view to_string(StopReason reason) {
+  constexpr std::array<std::string_view, 8> names{
+      "target",      "converged", "max_generations", "max_evaluations",
+      "max_seconds", "memory",    "observer",        "interrupted"};
+  return names.at(static_cast<std::size_t>(reason));
+}
+
+void validate(const StopRules& rules) {
+  if (rules.target && std::isnan(*rules.target)) {
+    throw InputError("the target is not a number");
+  }
+  if (rules.max_seconds && !(*rules.max_seconds >= 0)) {
+    throw InputError(
+        fmt::format("the time limit must be 0 seconds or more, not {}", *rules.max_seconds));
+  }
+}
+
+bool reaches(Sense sense, double fitness, double goal) {
+  return sense == Sense::maximize ? fitness >= goal : fitness <= goal;
+}
+
+std::optional<bool> is_solved(const StopRules& rules, const Problem& problem, double fitness) {
+  const std::optional<double> target = rules.target ? rules.target : problem.optimum();
+  if (!target) {
+    return std::nullopt;
+  }
+  return reaches(problem.sense(), fitness, *target);
+}
+
+std::optional<StopReason> limit_reached(const StopRules& rules, const Spent& spent) {
+  if (rules.interrupt != nullptr && rules.interrupt->load()) {
+    return StopReason::interrupted;
+  }
+  if (rules.max_generations && spent.generations >= *rules.max_generations) {
+    return StopReason::max_generations;
+  }
+  if (rules.max_evaluations && spent.evaluations > *rules.max_evaluations) {
+    return StopReason::max_evaluations;
+  }
+  if (rules.max_seconds && spent.seconds >= *rules.max_seconds) {
+    return StopReason::max_seconds;
+  }
+  return std::nullopt;
+}
+
+}  // namespace ecga

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/problem.hpp>
+#include <ecga/stop.hpp>
+#include <optional>
+
+namespace ecga {
+
+/// Throws InputError for rules that make no sense.
+void validate(const StopRules& rules);
+
+/// Whether `fitness` is as good as `goal` or better.
+[[nodiscard]] bool reaches(Sense sense, double fitness, double goal);
+
+/// Whether `fitness` reaches the target, or else the optimum. Empty where there is neither.
+[[nodiscard]] std::optional<bool> is_solved(const StopRules& rules, const Problem& problem,
+                                            double fitness);
+
+/// What a run has used up.
+struct Spent {
+  std::uint64_t generations = 0;
+  std::uint64_t evaluations = 0;  ///< With those of the step that it is about to take.
+  double seconds = 0;
+};
+
+/// The limit or interruption that forbids another step, if any.
+[[nodiscard]] std::optional<StopReason> limit_reached(const StopRules& rules, const Spent& spent);
+
+}  // namespace ecga

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "kernels/backend.hpp"
+
+namespace ecga {
+
+/// The tables that were counted in one generation. A table gives the entropy of every subset of its
+/// bits by summing, so that no subset is counted again.
+class CountingCache {
+ public:
+  explicit CountingCache(Counter& counter);
+
+  /// Counts the sets, each ascending, in one batch. They become the next tables, in order.
+  void count(const BitSets& sets);
+
+  [[nodiscard]] std::uint32_t length() const { return counter_.length(); }
+  [[nodiscard]] std::span<const std::uint32_t> bits(std::uint32_t table) const {
+    return bits_[table];
+  }
+  [[nodiscard]] std::span<const PatternCount> patterns(std::uint32_t table) const {
+    return patterns_[table];
+  }
+  [[nodiscard]] std::span<const std::uint32_t> tables_with(std::uint32_t bit) const {
+    return tables_with_[bit];
+  }
+
+  /// Of the subset of the table's bits that `mask` picks.
+  [[nodiscard]] Cost entropy(std::uint32_t table, std::uint32_t mask);
+
+  /// The table of that subset, in no order.
+  [[nodiscard]] std::vector<PatternCount> project(std::uint32_t table, std::uint32_t mask);
+
+  /// These two need every bit to be in a table.
+  [[nodiscard]] std::vector<Cost> single_entropies() const;
+  [[nodiscard]] std::vector<VaryingBit> varying_bits() const;
+
+ private:
+  /// A table of up to this many bits has a place for the entropy of each subset.
+  static constexpr std::size_t small_table_bits = 8;
+
+  [[nodiscard]] std::uint32_t ones(std::uint32_t bit) const;
+  void add_up(std::uint32_t table, std::uint32_t mask);
+
+  Counter& counter_;
+  const CostView& costs_;
+  BitSets bits_;
+  Tables patterns_;
+  std::vector<std::vector<std::uint32_t>> tables_with_;
+  Ragged<Cost> small_entropies_;
+  std::unordered_map<std::uint64_t, Cost> large_entropies_;
+  std::vector<std::uint32_t> sums_;  ///< By masked pattern. All zero between calls.
+};
+
+/// Each of `length` bits as a set of its own.
+[[nodiscard]] BitSets single_bits(std::uint32_t length);
+
+}  // namespace ecga

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <unordered_set>
+#include <vector>
+
+#include "kernels/cover.hpp"
+
+namespace ecga {
+
+/// Names a set of bits in a GainGraph. A single bit is named by itself.
+using GroupId = std::uint32_t;
+inline constexpr GroupId no_group = std::numeric_limits<GroupId>::max();
+
+/// Every group that one generation's search has met, and the positive gains that the back end has
+/// reported between them.
+class GainGraph {
+ public:
+  struct Edge {
+    Cost gain;
+    GroupId other;
+  };
+
+  /// Starts with the single bits, from their entropies.
+  explicit GainGraph(std::span<const Cost> entropies);
+
+  [[nodiscard]] std::size_t size() const { return groups_.size(); }
+  [[nodiscard]] std::span<const std::uint32_t> bits(GroupId group) const { return bits_[group]; }
+  [[nodiscard]] std::uint32_t lowest_bit(GroupId group) const { return bits_[group].front(); }
+  [[nodiscard]] std::uint32_t bit_count(GroupId group) const {
+    return static_cast<std::uint32_t>(bits_[group].size());
+  }
+  [[nodiscard]] Cost entropy(GroupId group) const { return groups_[group].entropy; }
+  [[nodiscard]] std::span<const Edge> edges(GroupId group) const { return groups_[group].edges; }
+
+  /// The union of two disjoint groups that have this information. The same bits get the same name,
+  /// however they were joined.
+  GroupId join(GroupId a, GroupId b, Cost information);
+
+  /// Records a gain. False if it was known.
+  bool connect(GroupId a, GroupId b, Cost gain);
+
+ private:
+  struct Entry {
+    Cost entropy = 0;
+    GroupId next = no_group;  ///< Chains the groups with one lowest bit, from that single bit.
+    std::vector<Edge> edges;
+  };
+
+  BitSets bits_;
+  std::vector<Entry> groups_;
+  std::unordered_set<std::uint64_t> connected_;
+  std::vector<std::uint32_t> joined_;
+};
+
+}  // namespace ecga

@@ -1,0 +1,138 @@
+#include "ecga/model_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <ecga/error.hpp>
+#include <ecga/run.hpp>
+#include <utility>
+
+#include "core/names.hpp"
+#include "ecga/cached_search.hpp"
+#include "ecga/counting_cache.hpp"
+#include "ecga/reference_search.hpp"
+#include "ecga/screened_search.hpp"
+#include "kernels/cpu/cpu.hpp"
+
+namespace ecga {
+namespace {
+
+constexpr std::array<std::string_view, 4> search_names{"exact", "gm", "screened", "reference"};
+
+Partition with_tables(BitSets groups, Counter& counter) {
+  Tables tables = counter.tables(groups);
+  return {.groups = std::move(groups), .tables = std::move(tables)};
+}
+
+/// Whether nine bits in ten kept their group. Both partitions are sorted by first bit.
+bool much_alike(const BitSets& before, const BitSets& after) {
+  std::size_t kept = 0;
+  std::size_t old = 0;
+  for (std::size_t group = 0; group < after.size(); ++group) {
+    while (old < before.size() && before[old].front() < after[group].front()) {
+      ++old;
+    }
+    if (old < before.size() && std::ranges::equal(before[old], after[group])) {
+      kept += after[group].size();
+    }
+  }
+  return 10 * kept >= 9 * after.items.size();
+}
+
+}  // namespace
+
+std::string_view to_string(Search search) {
+  return search_names.at(static_cast<std::size_t>(search));
+}
+
+Search parse_search(std::string_view name) {
+  return static_cast<Search>(index_of_name("search", name, search_names));
+}
+
+void validate(const ModelOptions& options) {
+  if (options.partners < 1 || options.partners > max_partners) {
+    throw InputError(fmt::format("the number of partners must be 1 to {}, not {}", max_partners,
+                                 options.partners));
+  }
+}
+
+void require_memory(const Backend& backend, const Workload& workload, std::string_view what) {
+  const auto require = [&](std::uint64_t needed, std::uint64_t available, std::string_view kind) {
+    if (needed > available) {
+      throw InputError(
+          fmt::format("{} of {} strings of {} bits needs {} of {}, but {} is available", what,
+                      workload.population, workload.length, format_bytes(needed), kind,
+                      format_bytes(available)));
+    }
+  };
+  require(backend.memory_needed(workload), backend.memory_available(),
+          backend.device().backend == BackendKind::cuda ? "GPU memory" : "memory");
+  if (workload.search == Search::reference) {
+    require(reference::memory_needed(workload.length, workload.population), cpu::device().memory,
+            "memory for the reference search");
+  }
+}
+
+Model describe(const Partition& partition, const CostView& costs) {
+  Model model;
+  model.groups.reserve(partition.groups.size());
+  __extension__ __int128 total = 0;
+  for (std::size_t i = 0; i < partition.groups.size(); ++i) {
+    const std::span<const std::uint32_t> bits = partition.groups[i];
+    model.groups.emplace_back(bits.begin(), bits.end());
+    Cost sum = 0;
+    for (const PatternCount& entry : partition.tables[i]) {
+      sum += costs.n_log_n[entry.count];
+    }
+    total += costs.parameters(static_cast<std::uint32_t>(bits.size())) + costs.entropy(sum);
+  }
+  model.cost = static_cast<double>(total) / one_bit;
+  return model;
+}
+
+ModelBuilder::ModelBuilder(const ModelOptions& options, const Shortcuts& shortcuts)
+    : options_(options), shortcuts_(shortcuts) {
+  validate(options);
+}
+
+Partition ModelBuilder::build(Counter& counter, const StopSignal& stop) {
+  if (options_.search == Search::screened) {
+    return with_tables(screened_search(counter, options_.partners, stop), counter);
+  }
+  if (options_.search == Search::reference) {
+    BitSets groups;
+    for (const Group& group : reference::exact(counter.winners(), counter.costs(), stop)) {
+      groups.push_back(group);
+    }
+    return with_tables(std::move(groups), counter);
+  }
+
+  // The last model is no guide to other strings, nor to another number of winners.
+  if (!shortcuts_.warm_start || guess_.groups.items.size() != counter.length() ||
+      guess_winners_ != counter.costs().winners) {
+    guess_ = {.groups = single_bits(counter.length()), .ask_partners = true};
+    guess_winners_ = counter.costs().winners;
+  }
+  Partition partition = cached_search(options_.search, counter, guess_, shortcuts_.bounds, stop);
+  guess_ = {.groups = partition.groups,
+            .ask_partners = !much_alike(guess_.groups, partition.groups)};
+  return partition;
+}
+
+Model build_model(Engine& engine, const BitMatrix& rows, const ModelOptions& options) {
+  Backend& backend = engine.backend();
+  ModelBuilder builder(options, backend.shortcuts());
+  if (rows.count() < 1 || rows.count() > max_population || rows.length() < 1 ||
+      rows.length() > max_length) {
+    throw InputError(fmt::format("a model needs 1 to {} rows and 1 to {} columns, not {} and {}",
+                                 max_population, max_length, rows.count(), rows.length()));
+  }
+  const Workload workload{
+      .length = rows.length(), .population = rows.count(), .search = options.search};
+  require_memory(backend, workload, "a model");
+  backend.load(rows, workload);
+  return describe(builder.build(backend), backend.costs());
+}
+
+}  // namespace ecga

@@ -1,0 +1,76 @@
+#include "ecga/run_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ecga/error.hpp>
+
+#include "core/stop_rules.hpp"
+#include "ecga/model_builder.hpp"
+
+namespace ecga {
+
+std::uint32_t default_population(std::uint32_t length, Search search) {
+  // c m ln m, for m blocks of 5 bits. docs/algorithm.md has the fit.
+  const double c = search == Search::exact || search == Search::reference ? 150 : 175;
+  const double blocks = std::max(length / 5.0, 4.0);
+  constexpr double step = 256;
+  const double population = step * std::ceil(c * blocks * std::log(blocks) / step);
+  return static_cast<std::uint32_t>(std::min<double>(population, max_population));
+}
+
+std::uint32_t first_population(std::uint32_t length, const RunOptions& options) {
+  validate(options.model);
+  validate(options.stop);
+  if (length < 1 || length > max_length) {
+    throw InputError(fmt::format("the length must be 1 to {}, not {}", max_length, length));
+  }
+  const std::uint32_t population =
+      options.population.value_or(default_population(length, options.model.search));
+  if (population < 1 || population > max_population) {
+    throw InputError(
+        fmt::format("the population must be 1 to {}, not {}", max_population, population));
+  }
+  if (options.tournament < 1) {
+    throw InputError("the tournament size must be at least 1");
+  }
+  if (options.tournament > population) {
+    throw InputError(fmt::format("a tournament of {} is larger than the population of {}",
+                                 options.tournament, population));
+  }
+  if (!(options.crossover >= 0) || options.crossover > 1) {
+    throw InputError(
+        fmt::format("the crossover probability must be 0 to 1, not {}", options.crossover));
+  }
+  const StopRules& stop = options.stop;
+  if (options.tournament == 1 && population > 1 && !stop.max_generations && !stop.max_evaluations &&
+      !stop.max_seconds) {
+    throw InputError(
+        "a tournament of 1 selects nothing, so the run would never converge: give it a limit on "
+        "generations, evaluations or seconds");
+  }
+  if (stop.max_evaluations && *stop.max_evaluations < population) {
+    throw InputError(
+        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
+                    *stop.max_evaluations, population));
+  }
+  return population;
+}
+
+Workload workload_of(std::uint32_t length, std::uint32_t population, const RunOptions& options) {
+  const auto shuffled = static_cast<std::uint32_t>(std::llround(options.crossover * population));
+  return {.length = length,
+          .population = population,
+          .tournament = options.tournament,
+          .copied = population - shuffled,
+          .search = options.model.search};
+}
+
+MemoryNeed memory_need(const Engine& engine, std::uint32_t length, const RunOptions& options) {
+  const Workload workload = workload_of(length, first_population(length, options), options);
+  return {.peak = engine.backend().memory_needed(workload),
+          .available = engine.backend().memory_available()};
+}
+
+}  // namespace ecga
