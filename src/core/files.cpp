@@ -9,32 +9,13 @@
 #include <cerrno>
 #include <ecga/error.hpp>
 #include <system_error>
-#include <utility>
+
+#include "core/descriptor.hpp"
 
 namespace ecga {
 namespace {
 
 namespace fs = std::filesystem;
-
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor() {
-    if (number_ >= 0) {
-      ::close(number_);
-    }
-  }
-
-  [[nodiscard]] int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 /// The staging file of one target, locked. It is removed unless it is committed.
 class Staging {
@@ -66,14 +47,7 @@ class Staging {
 
   void commit(std::string_view contents) {
     check(::ftruncate(file_.get(), 0));
-    while (!contents.empty()) {
-      const ssize_t written = ::write(file_.get(), contents.data(), contents.size());
-      if (written >= 0) {
-        contents.remove_prefix(static_cast<std::size_t>(written));
-      } else {
-        require(errno == EINTR, errno);
-      }
-    }
+    check(file_.write_all(contents));
     check(::fsync(file_.get()));
     check(::rename(partial_.c_str(), target_.c_str()));
     committed_ = true;

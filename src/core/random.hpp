@@ -15,6 +15,7 @@ enum class Purpose : std::uint8_t {
   tournament = 2,
   shuffle = 3,
   layout = 4,
+  study = 5,
 };
 
 /// 128 random bits.

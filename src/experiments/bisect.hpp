@@ -77,19 +77,16 @@ struct ScalingFit {
 };
 
 struct BisectResult : StudyResult {
-  std::vector<BisectedSetting> settings{};  ///< In the order of expand().
+  std::vector<BisectedSetting> settings{};  ///< In the study's order.
   std::vector<ScalingFit> fits{};
 };
 
 /// Finds the smallest population that solves each setting reliably. Apart from times, the result
 /// depends on the seed alone, and not on the back end, the jobs or earlier interruptions.
 ///
-///     const BisectResult result = bisect(
-///         {.grid = {.base = {.problem = problem}, .searches = {Search::exact, Search::gm}},
-///          .seed = 1},
-///         {.runs = 10, .repeats = 3});
+///     const BisectResult result = bisect({.settings = {exact, gm}, .seed = 1}, {.repeats = 3});
 ///
-/// Throws InputError for bad options, such as a grid with a population, and for a directory that
+/// Throws InputError for bad options, such as a setting with a population, and for a directory that
 /// holds another study.
 [[nodiscard]] BisectResult bisect(const Study& study, const BisectOptions& options = {});
 

@@ -9,9 +9,16 @@
 #include <string>
 #include <vector>
 
-#include "experiments/grid.hpp"
+#include "experiments/setting.hpp"
 
 namespace ecga {
+
+/// The most runs in one sweep, and bisections in one study. Their rows are held in memory.
+inline constexpr std::uint64_t max_study_tasks = 1'000'000;
+
+/// The seed of run `run`, counted from 1. The runs of one base seed all differ, and those of
+/// neighbouring base seeds do not overlap. It has 32 bits, so that a spreadsheet keeps it.
+[[nodiscard]] std::uint64_t run_seed(std::uint64_t base_seed, std::uint32_t run);
 
 /// How far a study has come, in runs of a sweep or in bisections.
 struct StudyProgress {
@@ -22,10 +29,11 @@ struct StudyProgress {
   std::optional<double> seconds_left{};
 };
 
-/// What sweeps and bisections share. Set `grid.base.run.stop.interrupt` to end one early: the runs
-/// in progress are then dropped, and the finished ones are kept.
+/// What sweeps and bisections share. The settings' `interrupt` ends one early: the runs in progress
+/// are then dropped, and the finished ones are kept.
 struct Study {
-  Grid grid{};
+  /// They share their stop rules and instance seed. One that is repeated counts once.
+  std::vector<Setting> settings{};
   /// The base seed. Without it the directory's is taken, or else one is drawn.
   std::optional<std::uint64_t> seed{};
   std::filesystem::path directory{};  ///< Empty: nothing is read or written.

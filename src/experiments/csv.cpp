@@ -1,0 +1,85 @@
+#include "experiments/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/text.hpp"
+
+namespace ecga {
+namespace {
+
+/// The guard itself is among them, so that it can be taken off again.
+bool needs_guard(std::string_view text) {
+  return trim(text).find_first_of("=+-@'") == 0 && !parse_real(text);
+}
+
+}  // namespace
+
+std::string to_cell(const Json& value) {
+  if (value.is_null()) {
+    return "";
+  }
+  if (value.is_number_float()) {
+    return fmt::format("{}", value.get<double>());
+  }
+  std::string text = value.is_string() ? value.get<std::string>() : json_line(value);
+  std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
+  return text;
+}
+
+std::string csv_line(const Cells& cells) {
+  std::string line;
+  for (const std::string& cell : cells) {
+    // Some spreadsheets also split at a semicolon.
+    const bool quoted = cell.find_first_of(",;\"") != std::string::npos;
+    line += &cell == cells.data() ? "" : ",";
+    line += quoted ? "\"" : "";
+    line += needs_guard(cell) ? "'" : "";
+    for (const char letter : cell) {
+      line.append(letter == '"' ? 2 : 1, letter);
+    }
+    line += quoted ? "\"" : "";
+  }
+  return line + '\n';
+}
+
+std::optional<Cells> parse_csv_line(std::string_view line) {
+  Cells cells(1);
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (quoted && line.substr(i).starts_with("\"\"")) {
+      cells.back() += line[++i];
+    } else if (line[i] == '"') {
+      quoted = !quoted;
+    } else if (line[i] == ',' && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += line[i];
+    }
+  }
+  for (std::string& cell : cells) {
+    if (cell.starts_with('\'') && needs_guard(std::string_view(cell).substr(1))) {
+      cell.erase(0, 1);
+    }
+  }
+  return quoted ? std::nullopt : std::optional(std::move(cells));
+}
+
+std::string csv_table(const Json& objects) {
+  std::string table;
+  for (const Json& object : objects) {
+    Cells names;
+    Cells cells;
+    for (const auto& [name, value] : object.items()) {
+      names.push_back(name);
+      cells.push_back(to_cell(value));
+    }
+    table += table.empty() ? csv_line(names) : "";
+    table += csv_line(cells);
+  }
+  return table;
+}
+
+}  // namespace ecga
