@@ -9,6 +9,7 @@ add_executable(ecga_cli
   info.cpp
   interrupt.cpp
   main.cpp
+  model.cpp
   output.cpp
   parser.cpp
   progress_line.cpp

@@ -8,6 +8,7 @@ namespace ecga::cli {
 
 // Each is defined in the file of its name.
 [[nodiscard]] Command run_command();
+[[nodiscard]] Command model_command();
 [[nodiscard]] Command evaluate_command();
 [[nodiscard]] Command info_command();
 
@@ -15,6 +16,7 @@ namespace ecga::cli {
 [[nodiscard]] inline std::vector<Command> commands() {
   return {
       run_command(),
+      model_command(),
       evaluate_command(),
       info_command(),
   };

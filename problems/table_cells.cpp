@@ -1,0 +1,135 @@
+#include "problems/table_cells.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace ecga::table {
+namespace {
+
+/// The end of the first cell. Separators between its quotes belong to it.
+std::size_t cell_end(std::string_view line, char separator) {
+  bool quoted = false;
+  bool may_quote = true;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char letter = line[i];
+    if (!quoted && (letter == separator || (separator == ' ' && letter == '\t'))) {
+      return i;
+    }
+    if (letter == '"' && may_quote) {
+      quoted = !quoted;
+    } else if (!quoted && letter != ' ') {
+      may_quote = false;
+    }
+  }
+  return line.size();
+}
+
+std::string_view unquote(std::string_view cell) {
+  const bool quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
+  return quoted ? trim(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+bool is_filled(std::string_view cell) { return !cell.empty(); }
+
+void unpack(Cells& cells) {
+  if (std::ranges::count_if(cells, is_filled) != 1) {
+    return;
+  }
+  const std::string_view word = *std::ranges::find_if(cells, is_filled);
+  cells.resize(word.size());
+  for (std::size_t i = 0; i < word.size(); ++i) {
+    cells[i] = word.substr(i, 1);
+  }
+}
+
+std::optional<Spelling> number_spelling(std::string_view cell) {
+  // 001 is three bits that have lost their way, not the number 1.
+  if (cell.size() > 1 && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9') {
+    return std::nullopt;
+  }
+  std::string text(cell);
+  std::ranges::replace(text, ',', '.');
+  if (constexpr std::string_view minus_sign = "\u2212"; text.starts_with(minus_sign)) {
+    text.replace(0, minus_sign.size(), "-");
+  }
+  const std::optional<double> number = parse_real(text);
+  if (!number || (*number != 0 && std::abs(*number) != 1)) {
+    return std::nullopt;
+  }
+  return Spelling{.value = static_cast<std::int8_t>(*number)};
+}
+
+}  // namespace
+
+void split(std::string_view line, const Dialect& dialect, Cells& cells) {
+  cells.clear();
+  while (true) {
+    line = dialect.separator == ' ' ? trim(line) : line;
+    const std::size_t end = cell_end(line, dialect.separator);
+    cells.push_back(unquote(trim(line.substr(0, end))));
+    if (end == line.size()) {
+      break;
+    }
+    line.remove_prefix(end + 1);
+  }
+  if (dialect.packed) {
+    unpack(cells);
+  }
+}
+
+std::string unescape(std::string_view cell) {
+  std::string text;
+  for (std::size_t i = 0; i < cell.size(); i += cell.substr(i).starts_with("\"\"") ? 2 : 1) {
+    text += cell[i];
+  }
+  return text;
+}
+
+std::optional<Spelling> spelling_of(std::string_view cell) {
+  if (cell == "0" || cell == "1") {
+    return Spelling{.value = static_cast<std::int8_t>(cell[0] - '0')};
+  }
+  constexpr std::array<std::string_view, 8> words{"n", "y", "no", "yes", "f", "t", "false", "true"};
+  const auto place = std::ranges::find(words, lower_case(cell)) - words.begin();
+  if (place == std::ssize(words)) {
+    return number_spelling(cell);
+  }
+  return Spelling{.family = Spelling::Family::word, .value = static_cast<std::int8_t>(place % 2)};
+}
+
+Census take_census(const Cells& cells) {
+  Census census;
+  for (const std::string_view cell : cells) {
+    census.filled += cell.empty() ? 0 : 1;
+    census.bits += spelling_of(cell) ? 1 : 0;
+  }
+  return census;
+}
+
+Dialect likeliest_dialect(std::string_view line) {
+  Dialect likeliest;
+  double highest = -1;
+  Cells cells;
+  for (const bool packed : {false, true}) {
+    for (const char separator : {',', ';', '\t', ' '}) {
+      const Dialect dialect{.separator = separator, .packed = packed};
+      split(line, dialect, cells);
+      const Census census = take_census(cells);
+      // Letters are never packed: the "f" and "t" of a title are not bits.
+      const auto bits = packed ? std::ranges::count(cells, "0") + std::ranges::count(cells, "1")
+                               : static_cast<std::ptrdiff_t>(census.bits);
+      const double share =
+          static_cast<double>(bits) / static_cast<double>(std::max<std::size_t>(census.filled, 1));
+      if (share > highest) {
+        highest = share;
+        likeliest = dialect;
+      }
+    }
+  }
+  return likeliest;
+}
+
+}  // namespace ecga::table
