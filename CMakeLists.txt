@@ -1,13 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(ecga VERSION 0.1.0 LANGUAGES CXX)
 
-include(CheckLanguage)
-check_language(CUDA)
-if(CMAKE_CUDA_COMPILER)
-  set(ecga_has_toolkit ON)
-else()
-  set(ecga_has_toolkit OFF)
-endif()
+include(cmake/find_nvcc.cmake)
 
 option(ECGA_CUDA "Build the CUDA back end" ${ecga_has_toolkit})
 option(ECGA_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
