@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "core/descriptor.hpp"
+#include "core/names.hpp"
 
 namespace ecga {
 namespace {
@@ -33,6 +34,7 @@ class Staging {
       check(::access(target_.c_str(), W_OK));
     }
     open_locked();
+    check(::ftruncate(file_.get(), 0));
     if (exists) {
       ::fchmod(file_.get(), old.st_mode & ACCESSPERMS);  // Some file systems have no permissions.
     }
@@ -45,9 +47,9 @@ class Staging {
     }
   }
 
-  void commit(std::string_view contents) {
-    check(::ftruncate(file_.get(), 0));
-    check(file_.write_all(contents));
+  void append(std::string_view contents) { check(file_.write_all(contents)); }
+
+  void commit() {
     check(::fsync(file_.get()));
     check(::rename(partial_.c_str(), target_.c_str()));
     committed_ = true;
@@ -108,7 +110,15 @@ class Staging {
 }  // namespace
 
 void replace_file(const fs::path& path, std::string_view contents) {
-  Staging(path).commit(contents);
+  replace_file(path, std::span(&contents, 1));
+}
+
+void replace_file(const fs::path& path, std::span<const std::string_view> parts) {
+  Staging staging(path);
+  for (const std::string_view part : parts) {
+    staging.append(part);
+  }
+  staging.commit();
 }
 
 void check_replaceable(const fs::path& path) {
@@ -128,6 +138,6 @@ void make_directories(const fs::path& path) {
   }
 }
 
-std::string quote_path(const fs::path& path) { return fmt::format("{:?}", path.string()); }
+std::string quote_path(const fs::path& path) { return quote(path.string()); }
 
 }  // namespace ecga

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,13 +15,16 @@ namespace ecga {
 /// takes over. Writers of one path, in any process, take turns.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 
+/// The same, for contents too large to join first.
+void replace_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
+
 /// Throws InputError unless replace_file() can make its file. Call it before long work.
 void check_replaceable(const std::filesystem::path& path);
 
 /// Makes the directory and its parents. Throws InputError if it cannot.
 void make_directories(const std::filesystem::path& path);
 
-/// A path in quotes and in full, fit for a one-line message.
+/// A path as quote() gives any text.
 [[nodiscard]] std::string quote_path(const std::filesystem::path& path);
 
 }  // namespace ecga
