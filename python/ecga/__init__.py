@@ -1,0 +1,1 @@
+"""The extended compact genetic algorithm."""

@@ -1,0 +1,1 @@
+"""Figures of the files that ecga's commands write: `python -m ecga.plot DIR`."""
