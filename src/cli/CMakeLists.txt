@@ -4,6 +4,9 @@ find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 
 add_executable(ecga_cli
   arguments.cpp
+  bench.cpp
+  bench_fields.cpp
+  bench_text.cpp
   config_file.cpp
   evaluate.cpp
   info.cpp

@@ -10,6 +10,7 @@ namespace ecga::cli {
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command model_command();
 [[nodiscard]] Command evaluate_command();
+[[nodiscard]] Command bench_command();
 [[nodiscard]] Command info_command();
 
 /// In the order of the help.
@@ -18,6 +19,7 @@ namespace ecga::cli {
       run_command(),
       model_command(),
       evaluate_command(),
+      bench_command(),
       info_command(),
   };
 }

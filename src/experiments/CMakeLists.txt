@@ -1,6 +1,7 @@
 find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
 
 add_library(ecga_experiments STATIC
+  bench.cpp
   csv.cpp
   result_fields.cpp
   statistics.cpp)

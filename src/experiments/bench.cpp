@@ -1,0 +1,197 @@
+#include "experiments/bench.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ecga/error.hpp>
+#include <limits>
+#include <stdexcept>
+
+#include "core/names.hpp"
+#include "core/stopwatch.hpp"
+#include "ecga/evolution.hpp"
+#include "ecga/model_builder.hpp"
+#include "ecga/reference_search.hpp"
+#include "ecga/run_plan.hpp"
+#include "kernels/cpu/cpu.hpp"
+
+namespace ecga::bench {
+namespace {
+
+StopSignal interrupt_of(const RunOptions& options) {
+  return {options.stop.interrupt, std::numeric_limits<double>::infinity()};
+}
+
+void require_bytes(std::string_view what, std::uint64_t needed, std::uint64_t available) {
+  if (needed > available) {
+    throw InputError(fmt::format("{} needs {} of memory, but {} is available", what,
+                                 format_bytes(needed), format_bytes(available)));
+  }
+}
+
+/// The reference's whole searches within the budget: none, if the first does not finish.
+std::vector<double> finish_reference(const BitMatrix& winners, const CostView& costs,
+                                     const Groups& expected, std::uint32_t repeats,
+                                     const StopSignal& budget) {
+  std::vector<double> seconds;
+  try {
+    while (seconds.size() < repeats) {
+      const Stopwatch watch;
+      if (reference::exact(winners, costs, budget) != expected) {
+        throw std::logic_error("exact and the reference built different models: please report it");
+      }
+      seconds.push_back(watch.seconds());
+    }
+  } catch (const Stopped&) {
+    return seconds;
+  }
+  return seconds;
+}
+
+/// Each group has a row for every pattern that occurs, but for its commonest.
+double floor_multiply_adds(const Recipe& recipe, std::uint32_t tournament) {
+  const auto rows = static_cast<double>(recipe.tables.items.size() - recipe.tables.size());
+  return rows * rows / 2 * distinct_share(tournament) * recipe.population;
+}
+
+}  // namespace
+
+Spread spread_of(std::vector<double> values) {
+  std::ranges::sort(values);
+  return {.median = (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2,
+          .least = values.front(),
+          .most = values.back()};
+}
+
+CountingSize default_counting_size(const Engine& engine) {
+  return engine.device().backend == BackendKind::cuda
+             ? CountingSize{.rows = 32'768, .columns = 262'144}
+             : CountingSize{.rows = 1'536, .columns = 32'768};
+}
+
+CountingTiming time_counting(Engine& engine, CountingSize size, std::uint32_t repeats,
+                             const StopSignal& stop) {
+  // Back ends pad a row, by less than 128 bytes.
+  require_bytes(fmt::format("a product of {} rows and {} columns", size.rows, size.columns),
+                std::uint64_t{size.rows} * ((size.columns / 8) + 128),
+                engine.backend().memory_available());
+  std::vector<double> achieved;
+  std::vector<double> ceiling;
+  std::vector<double> share;
+  for (std::uint32_t repeat = 0; repeat < repeats; ++repeat) {
+    stop.check();
+    const CountingRate rate = engine.backend().time_counting(size.rows, size.columns);
+    achieved.push_back(rate.achieved);
+    ceiling.push_back(rate.ceiling);
+    share.push_back(rate.achieved / rate.ceiling);
+  }
+  return {.size = size,
+          .achieved = spread_of(achieved),
+          .ceiling = spread_of(ceiling),
+          .share = spread_of(share)};
+}
+
+ModelTiming time_first_model(Engine& engine, const Problem& problem, const RunOptions& options,
+                             std::uint32_t repeats) {
+  RunOptions start = options;
+  start.stop.max_generations = 0;
+  const std::uint64_t seed = run(engine, problem, start).seed;
+
+  Backend& backend = engine.backend();
+  const StopSignal stop = interrupt_of(options);
+  std::vector<double> select_seconds;
+  std::vector<double> seconds;
+  Partition partition;
+  for (std::uint32_t repeat = 0; repeat < repeats; ++repeat) {
+    stop.check();
+    Stopwatch watch;
+    backend.select({.seed = seed, .epoch = 1, .size = options.tournament});
+    select_seconds.push_back(watch.lap());
+    partition = ModelBuilder(options.model, backend.shortcuts()).build(backend, stop);
+    seconds.push_back(watch.lap());
+  }
+  return {.search = options.model.search,
+          .seconds = spread_of(seconds),
+          .select_seconds = spread_of(select_seconds),
+          .model = describe(partition, backend.costs())};
+}
+
+ModelTiming time_reference(Engine& engine, const Problem& problem, const RunOptions& options,
+                           std::uint32_t repeats, double budget_seconds) {
+  RunOptions exact = options;
+  exact.population = first_population(problem.length(), options);
+  exact.model.search = Search::exact;
+  require_bytes("the reference search",
+                reference::memory_needed(problem.length(), *exact.population),
+                cpu::device().memory);
+  ModelTiming timing = time_first_model(engine, problem, exact, 1);
+  timing.search = Search::reference;
+  const Groups& groups = timing.model->groups;
+  const BitMatrix winners = engine.backend().winners();
+  const CostView& costs = engine.backend().costs();
+
+  std::vector<double> estimates{0};
+  if (winners.length() >= 2 && winners.count() >= 4) {
+    estimates.resize(repeats);
+    const double sample_seconds = std::min(budget_seconds / 10, 3.0) / repeats;
+    for (double& estimate : estimates) {
+      estimate = reference::estimate_exact_seconds(winners, costs, sample_seconds, groups.size());
+    }
+  }
+  if (spread_of(estimates).median <= budget_seconds) {
+    const std::vector<double> seconds = finish_reference(
+        winners, costs, groups, repeats, StopSignal(options.stop.interrupt, budget_seconds));
+    interrupt_of(options).check();
+    if (!seconds.empty()) {
+      timing.seconds = spread_of(seconds);
+      return timing;
+    }
+    estimates = {budget_seconds};  // It ran for so long without finishing.
+  }
+  timing.seconds = spread_of(estimates);
+  timing.model.reset();
+  return timing;
+}
+
+RunTiming time_runs(const EngineOptions& engine_options, const Problem& problem,
+                    const RunOptions& options, std::uint32_t repeats, double ceiling) {
+  Engine engine(engine_options);
+  std::vector<RunResult> results;
+  double multiply_adds = 0;
+  for (std::uint32_t repeat = 0; repeat < repeats; ++repeat) {
+    Evolution evolution(engine, problem, options);
+    multiply_adds = 0;
+    results.push_back(evolution.run({[&](const Progress& /*progress*/) {
+      multiply_adds += floor_multiply_adds(evolution.state().recipe, options.tournament);
+      return Verdict::proceed;
+    }}));
+    interrupt_of(options).check();
+  }
+
+  const auto spread = [&results](auto seconds_of) {
+    std::vector<double> seconds(results.size());
+    std::ranges::transform(results, seconds.begin(), seconds_of);
+    return spread_of(seconds);
+  };
+  RunOptions largest = options;
+  largest.population = results.back().population;
+  RunTiming timing{
+      .search = options.model.search,
+      .result = results.back(),
+      .seconds = spread([](const RunResult& result) { return result.seconds; }),
+      .select_seconds = spread([](const RunResult& result) { return result.phases.select; }),
+      .model_seconds = spread([](const RunResult& result) { return result.phases.model; }),
+      .sample_seconds = spread([](const RunResult& result) { return result.phases.sample; }),
+      .peak_memory = engine.backend().memory_peak(),
+      .predicted_memory = memory_need(engine, problem.length(), largest).peak};
+  if (timing.search != Search::screened) {
+    const double cores = engine.device().backend == BackendKind::cpu ? engine.threads() : 1;
+    const double distinct = distinct_share(options.tournament) * *largest.population;
+    timing.floor = Floor{.multiply_adds = multiply_adds,
+                         .seconds = multiply_adds / (ceiling * cores),
+                         .bytes = static_cast<std::uint64_t>(distinct * problem.length() / 8)};
+  }
+  return timing;
+}
+
+}  // namespace ecga::bench
