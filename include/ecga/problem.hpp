@@ -56,6 +56,13 @@ class Problem {
 
   /// The blocks that the problem is made of, where known. They may overlap. For reports alone.
   [[nodiscard]] virtual Groups true_groups() const { return {}; }
+
+  /// How many of true_groups() are at their optimum in a string of '0' and '1' that fits the
+  /// problem, where known. For reports alone.
+  [[nodiscard]] virtual std::optional<std::uint32_t> blocks_solved(
+      const std::string& /*solution*/) const {
+    return std::nullopt;
+  }
 };
 
 /// The fitness of one string of '0' and '1'. Throws InputError unless it fits the problem.

@@ -7,17 +7,21 @@ add_executable(ecga_cli
   bench.cpp
   bench_fields.cpp
   bench_text.cpp
+  bisect.cpp
   config_file.cpp
   evaluate.cpp
   info.cpp
   interrupt.cpp
   main.cpp
+  merge.cpp
   model.cpp
   output.cpp
   parser.cpp
   progress_line.cpp
   run.cpp
   run_report.cpp
-  shared_options.cpp)
+  shared_options.cpp
+  study_options.cpp
+  sweep.cpp)
 set_target_properties(ecga_cli PROPERTIES OUTPUT_NAME ecga)
 target_link_libraries(ecga_cli PRIVATE ecga_experiments Boost::program_options)

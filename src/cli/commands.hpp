@@ -11,6 +11,9 @@ namespace ecga::cli {
 [[nodiscard]] Command model_command();
 [[nodiscard]] Command evaluate_command();
 [[nodiscard]] Command bench_command();
+[[nodiscard]] Command sweep_command();
+[[nodiscard]] Command merge_command();
+[[nodiscard]] Command bisect_command();
 [[nodiscard]] Command info_command();
 
 /// In the order of the help.
@@ -20,6 +23,9 @@ namespace ecga::cli {
       model_command(),
       evaluate_command(),
       bench_command(),
+      sweep_command(),
+      merge_command(),
+      bisect_command(),
       info_command(),
   };
 }

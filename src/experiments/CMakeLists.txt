@@ -6,3 +6,32 @@ add_library(ecga_experiments STATIC
   result_fields.cpp
   statistics.cpp)
 target_link_libraries(ecga_experiments PUBLIC ecga ecga_internal nlohmann_json::nlohmann_json)
+
+# Sweeps and bisections.
+target_sources(ecga_experiments PRIVATE
+  bisect.cpp
+  bisect_tables.cpp
+  crew.cpp
+  history.cpp
+  ioh.cpp
+  manifest.cpp
+  merge.cpp
+  ranks.cpp
+  run_file.cpp
+  run_row.cpp
+  run_store.cpp
+  runner.cpp
+  sweep.cpp
+  tally.cpp)
+target_link_libraries(ecga_experiments PRIVATE ${CMAKE_DL_LIBS})
+
+# Nothing links the module: the program loads it from beside itself, and only under mpirun.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+  add_library(ecga_mpi MODULE mpi_module.cpp)
+  target_include_directories(ecga_mpi PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(ecga_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(ecga_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(ecga_experiments ecga_mpi)
+endif()

@@ -30,6 +30,14 @@ struct BisectOptions {
   std::optional<std::uint32_t> max_population{};
 };
 
+[[nodiscard]] std::uint32_t population_limit(const Setting& setting, const BisectOptions& options);
+
+/// The population to try after the largest that failed and the smallest that passed, each 0 while
+/// there is none: it doubles up to the limit, and then halves the gap. Empty when it is over.
+[[nodiscard]] std::optional<std::uint32_t> next_population(std::uint32_t too_small,
+                                                           std::uint32_t enough,
+                                                           std::uint32_t limit, double tolerance);
+
 enum class Outcome : std::uint8_t {
   found,
   limit,       ///< The largest population allowed failed.

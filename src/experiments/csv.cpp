@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
+#include "problems/table_cells.hpp"
 
 namespace ecga {
 namespace {
@@ -46,25 +47,17 @@ std::string csv_line(const Cells& cells) {
 }
 
 std::optional<Cells> parse_csv_line(std::string_view line) {
-  Cells cells(1);
-  bool quoted = false;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    if (quoted && line.substr(i).starts_with("\"\"")) {
-      cells.back() += line[++i];
-    } else if (line[i] == '"') {
-      quoted = !quoted;
-    } else if (line[i] == ',' && !quoted) {
-      cells.emplace_back();
-    } else {
-      cells.back() += line[i];
-    }
+  if (std::ranges::count(line, '"') % 2 != 0) {
+    return std::nullopt;
   }
-  for (std::string& cell : cells) {
-    if (cell.starts_with('\'') && needs_guard(std::string_view(cell).substr(1))) {
-      cell.erase(0, 1);
-    }
+  table::Cells raw;
+  table::split(line, {.separator = ','}, raw);
+  Cells cells;
+  for (std::string_view cell : raw) {
+    cell.remove_prefix(cell.starts_with('\'') && needs_guard(cell.substr(1)) ? 1 : 0);
+    cells.push_back(table::unescape(cell));
   }
-  return quoted ? std::nullopt : std::optional(std::move(cells));
+  return cells;
 }
 
 std::string csv_table(const Json& objects) {

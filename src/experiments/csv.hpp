@@ -18,7 +18,7 @@ using Cells = std::vector<std::string>;
 /// One line, with its newline. Text that a spreadsheet would take for a formula gets a leading '.
 [[nodiscard]] std::string csv_line(const Cells& cells);
 
-/// The cells that csv_line() was given. Empty if a quote is left open.
+/// The cells that csv_line() was given, trimmed. Empty if a quote is left open.
 [[nodiscard]] std::optional<Cells> parse_csv_line(std::string_view line);
 
 /// A header, and a line for each of a list of objects, all with the keys of the first.

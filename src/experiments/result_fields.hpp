@@ -2,6 +2,7 @@
 
 #include <ecga/run.hpp>
 #include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 
 namespace ecga {
@@ -10,6 +11,12 @@ using Json = nlohmann::ordered_json;
 
 /// The version of every JSON object that ecga writes.
 inline constexpr int json_schema = 1;
+
+/// `Result` waits for the caller's complete Json.
+template <typename Value, typename Result = Json>
+[[nodiscard]] Result or_null(const std::optional<Value>& value) {
+  return value ? Result(*value) : Result();
+}
 
 /// One line, without its newline. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string json_line(const Json& json);

@@ -1,0 +1,50 @@
+#include "experiments/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "cli/output.hpp"
+#include "core/files.hpp"
+
+namespace ecga::cli {
+namespace {
+
+void run_merge(const Arguments& arguments) {
+  const std::optional<std::string> out = arguments.text("out");
+  if (!out) {
+    throw InputError("merge needs --out DIR, for the merged sweep");
+  }
+  const MergeResult result = merge_sweeps(arguments.operand(), *out);
+  if (arguments.flag("json")) {
+    print_json({{"schema", json_schema},
+                {"sources", result.sources},
+                {"finished", result.finished},
+                {"failed", result.failed},
+                {"missing", result.missing},
+                {"notes", result.notes}});
+    return;
+  }
+  for (const std::string& note : result.notes) {
+    print(fmt::format("Note: {}.\n", note));
+  }
+  print(fmt::format("Merged {} into {}: {} runs finished, {} failed and {} missing.\n",
+                    result.sources == 1 ? "1 directory" : fmt::format("{} directories", result.sources),
+                    quote_path(*out), format_count(result.finished), format_count(result.failed),
+                    format_count(result.missing)));
+}
+
+}  // namespace
+
+Command merge_command() {
+  return {.name = "merge",
+          .summary = "Join the shards of a sweep that were kept apart",
+          .details = "DIR is the --out of one shard, or holds those of several.",
+          .operand = "DIR",
+          .examples = {"ecga merge shards --out study"},
+          .options = {{"Merge", {{"out", "DIR", "the sweep that gains their runs"}}}},
+          .run = run_merge};
+}
+
+}  // namespace ecga::cli

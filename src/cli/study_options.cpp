@@ -1,0 +1,119 @@
+#include "cli/study_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/shared_options.hpp"
+#include "core/files.hpp"
+#include "experiments/run_row.hpp"
+
+namespace ecga::cli {
+namespace {
+
+/// The options that take lists, in the order of a study's columns.
+const std::vector<std::string_view>& axes() {
+  static const std::vector<std::string_view> names{"problem",    "order",     "layout",
+                                                   "search",     "partners",  "tournament",
+                                                   "crossover",  "length",    "population"};
+  return names;
+}
+
+const std::string& cell(const RunRow& row, std::string_view axis) {
+  return row.text(axis == "population" ? "requested_population" : axis);
+}
+
+}  // namespace
+
+Option out_flag() {
+  return {"out", "DIR", "keep every run in DIR, and make only those that it lacks"};
+}
+
+Option jobs_flag() {
+  return {"jobs", "J",
+          "runs at once; 1 for timing studies (default: many small ones, or one large one)"};
+}
+
+Study read_study(const Arguments& arguments, ProgressLine& line, std::string_view units) {
+  Study study{.seed = read_seed(arguments),
+              .directory = arguments.text("out").value_or(""),
+              .engine = read_engine_options(arguments),
+              .jobs = arguments.count("jobs", 1).value_or(0)};
+  for (const Arguments& point : arguments.grid(axes())) {
+    study.settings.push_back(
+        {.problem = read_problem_options(point), .run = read_run_options(point)});
+  }
+  study.on_progress = [&line, units](const StudyProgress& progress) {
+    const bool foretold = progress.seconds_left && progress.done < progress.total;
+    line.update(fmt::format(
+        "{} of {} {} done{} in {}{}", format_count(progress.done), format_count(progress.total),
+        units, units == "runs" ? "" : fmt::format(", by {} new runs,", format_count(progress.runs)),
+        format_seconds(progress.seconds),
+        foretold ? fmt::format("; about {} left", format_seconds(*progress.seconds_left)) : ""));
+  };
+  return study;
+}
+
+SettingNames::SettingNames(const std::vector<Setting>& settings) {
+  const RunRow first(settings.at(0), 1);
+  for (const std::string_view axis : axes()) {
+    if (axis == "length" || std::ranges::any_of(settings, [&](const Setting& setting) {
+          return cell(RunRow(setting, 1), axis) != cell(first, axis);
+        })) {
+      columns_.emplace_back(axis);
+    }
+  }
+}
+
+TextRow SettingNames::cells(const Setting& setting) const {
+  const RunRow row(setting, 1);
+  TextRow cells;
+  for (const std::string& column : columns_) {
+    cells.push_back(cell(row, column));
+  }
+  return cells;
+}
+
+std::string SettingNames::phrase(const Setting& setting, std::string_view skipped) const {
+  const TextRow values = cells(setting);
+  TextRow parts;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (columns_[i] != skipped && !values[i].empty()) {
+      parts.push_back(fmt::format("{} {}", columns_[i], values[i]));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Json study_fields(const Study& study, const StudyResult& result) {
+  return {{"schema", json_schema},
+          {"seed", result.seed},
+          {"backend", to_string(result.backend)},
+          {"jobs", result.jobs},
+          {"out", study.directory.empty() ? Json() : Json(study.directory.string())},
+          {"new_runs", result.new_runs},
+          {"seconds", result.seconds},
+          {"interrupted", result.interrupted},
+          {"notes", result.notes}};
+}
+
+std::string study_footer(const Study& study, const StudyResult& result) {
+  std::string text;
+  for (const std::string& note : result.notes) {
+    text += fmt::format("Note: {}.\n", note);
+  }
+  text += fmt::format("Made {} new run{} in {}, on {} with up to {} at once; seed {}.\n",
+                      format_count(result.new_runs), result.new_runs == 1 ? "" : "s",
+                      format_seconds(result.seconds), to_string(result.backend), result.jobs,
+                      result.seed);
+  if (study.directory.empty()) {
+    return text + "Nothing was saved: give --out DIR to keep the runs.\n";
+  }
+  return text + fmt::format("{} in {}{}\n",
+                            result.interrupted ? "Interrupted. The finished runs are" : "The runs are",
+                            quote_path(study.directory),
+                            result.interrupted ? ": the same command goes on from there." : ".");
+}
+
+}  // namespace ecga::cli

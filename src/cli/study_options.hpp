@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "cli/progress_line.hpp"
+#include "experiments/study.hpp"
+
+// What sweep and bisect share: their options, their progress and the frame of their reports.
+namespace ecga::cli {
+
+[[nodiscard]] Option out_flag();
+[[nodiscard]] Option jobs_flag();
+
+/// Its progress goes to `line`, which must outlive it, in `units` such as "runs".
+[[nodiscard]] Study read_study(const Arguments& arguments, ProgressLine& line,
+                               std::string_view units);
+
+/// Names settings by what sets them apart from each other.
+class SettingNames {
+ public:
+  explicit SettingNames(const std::vector<Setting>& settings);
+
+  /// Such as "search" and "length". The length is always among them.
+  [[nodiscard]] const TextRow& columns() const { return columns_; }
+  [[nodiscard]] TextRow cells(const Setting& setting) const;
+  /// Such as "search gm, length 100", without the column `skipped`.
+  [[nodiscard]] std::string phrase(const Setting& setting, std::string_view skipped = {}) const;
+
+ private:
+  TextRow columns_;
+};
+
+/// The fields that both commands' JSON starts with.
+[[nodiscard]] Json study_fields(const Study& study, const StudyResult& result);
+
+/// The lines that both commands' reports end with.
+[[nodiscard]] std::string study_footer(const Study& study, const StudyResult& result);
+
+}  // namespace ecga::cli

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/run.hpp>
+#include <functional>
+#include <optional>
+#include <shared_mutex>
+#include <vector>
+
+#include "experiments/setting.hpp"
+
+namespace ecga {
+
+/// Threads that share one device, each with an engine of its own. A run that is too large to share
+/// waits for the others to end, and then has all the threads and all the memory.
+class Crew {
+ public:
+  class Worker {
+   public:
+    /// Calls `attempt` on an engine that suits the setting. It calls it again if the run ends for
+    /// want of memory that others held, so the result never depends on the sharing.
+    RunResult run(const Setting& setting, const std::function<RunResult(Engine&)>& attempt);
+
+   private:
+    friend class Crew;
+    explicit Worker(Crew& crew) : crew_(&crew) {}
+
+    std::optional<RunResult> run_shared(const Setting& setting,
+                                        const std::function<RunResult(Engine&)>& attempt);
+
+    Crew* crew_;
+    std::optional<Engine> engine_;  ///< Dropped before a large run, to free what it keeps.
+  };
+
+  /// Starts the back end. `jobs` is as in Study.
+  Crew(const EngineOptions& options, std::uint32_t jobs);
+
+  /// For use outside work().
+  [[nodiscard]] Engine& engine() { return engine_; }
+  /// The most runs at once.
+  [[nodiscard]] std::uint32_t jobs() const { return jobs_; }
+  /// How many the last work() took.
+  [[nodiscard]] std::uint32_t workers() const { return static_cast<std::uint32_t>(workers_.size()); }
+
+  /// Each worker calls `step` until it returns false. Fewer tasks than jobs get more threads each.
+  /// After an exception no new step begins, and it is thrown again here.
+  void work(std::uint64_t tasks, const std::function<bool(Worker&)>& step);
+
+ private:
+  Engine engine_;
+  EngineOptions whole_;
+  EngineOptions share_;
+  std::uint32_t jobs_;
+  bool jobs_given_;
+  std::shared_mutex device_;
+  std::vector<Worker> workers_;
+};
+
+}  // namespace ecga

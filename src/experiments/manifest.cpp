@@ -1,0 +1,196 @@
+#include "experiments/manifest.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ecga/error.hpp>
+
+#include "core/names.hpp"
+#include "core/random.hpp"
+#include "core/text.hpp"
+
+namespace ecga {
+namespace {
+
+Json shared_fields(const Setting& setting) {
+  const StopRules& stop = setting.run.stop;
+  return {{"instance_seed", setting.problem.instance_seed},
+          {"target", or_null(stop.target)},
+          {"max_generations", or_null(stop.max_generations)},
+          {"max_evaluations", or_null(stop.max_evaluations)},
+          {"max_seconds", or_null(stop.max_seconds)}};
+}
+
+bool lists(const Json& list, const Json& value) {
+  return std::find(list.begin(), list.end(), value) != list.end();
+}
+
+/// Such as "--max-seconds 2" or "no --target".
+std::string as_flag(std::string name, const Json& value) {
+  name = name == "requested_population" ? "population" : name;
+  std::ranges::replace(name, '_', '-');
+  Cells items;
+  for (const Json& item : value) {
+    if (!item.is_null()) {
+      items.push_back(to_cell(item));
+    }
+  }
+  return items.empty() ? "no --" + name : fmt::format("--{} {}", name, fmt::join(items, ","));
+}
+
+/// Such a value was a mistake, which the user may take back.
+bool only_failed(const RunRows& rows, const std::string& column, const Json& value) {
+  const std::string cell = to_cell(value);
+  bool tried = false;
+  for (const auto& [key, row] : rows) {
+    if (row.text(column) == cell) {
+      if (row.ok()) {
+        return false;
+      }
+      tried = true;
+    }
+  }
+  return tried;
+}
+
+bool has_shape(const Json& json) {
+  const auto has = [](const Json& object, const char* name, Json::value_t type) {
+    return object.contains(name) && object[name].type() == type;
+  };
+  using enum Json::value_t;
+  if (!(has(json, "command", string) && has(json, "version", string) &&
+        has(json, "options", object) && has(json["options"], "seed", number_unsigned) &&
+        has(json, "grid", object) && has(json, "hardware", array))) {
+    return false;
+  }
+  for (const auto& [name, values] : json["grid"].items()) {
+    const bool is_count = name == "runs" || name == "repeats";
+    if (is_count ? !values.is_number_unsigned()
+                 : !values.is_array() || std::ranges::count(RunRow::header(), name) == 0) {
+      return false;
+    }
+  }
+  return std::all_of(json["hardware"].begin(), json["hardware"].end(),
+                     [&](const Json& machine) { return has(machine, "device", string); });
+}
+
+}  // namespace
+
+Manifest::Manifest(std::string_view command, const Study& study, const Json& count,
+                   const Json& options) {
+  const Json shared = shared_fields(study.settings.at(0));
+  Json grid;
+  for (const Setting& setting : study.settings) {
+    if (shared_fields(setting) != shared) {
+      throw InputError("the settings of one study must share their stop rules and instance seed");
+    }
+    Json fields = setting_fields(setting);
+    if (command == "sweep") {
+      fields["requested_population"] = or_null(setting.run.population);
+    }
+    for (const auto& [name, value] : fields.items()) {
+      if (!lists(grid[name], value)) {
+        grid[name].push_back(value);
+      }
+    }
+  }
+  grid.update(count);
+  json_ = {{"schema", json_schema},   {"command", command},
+           {"version", ECGA_VERSION}, {"options", {{"seed", or_null(study.seed)}}},
+           {"grid", grid},            {"hardware", Json::array()}};
+  json_["options"].update(shared);
+  json_["options"].update(options);
+}
+
+Manifest::Manifest(const std::filesystem::path& path) {
+  TextFile file(path);
+  std::string text;
+  while (const std::optional<std::string_view> line = file.next_line()) {
+    text.append(*line) += '\n';
+  }
+  try {
+    json_ = Json::parse(text);
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    file.fail(fmt::format("it is not JSON: {}", cause.substr(cause.find(' ') + 1)));
+  }
+  if (json_.contains("schema") && json_["schema"] != json_schema) {
+    file.fail(fmt::format("its schema is {}, but this version reads {}", json_line(json_["schema"]),
+                          json_schema));
+  }
+  if (!json_.contains("schema") || !has_shape(json_)) {
+    file.fail("it is not the manifest of a sweep or a bisection");
+  }
+}
+
+std::string Manifest::succeed(const Manifest& old, const RunRows& rows) {
+  const Json& was = old.json_;
+  if (was["command"] != json_["command"] || was["version"] != json_["version"]) {
+    throw InputError(fmt::format("it holds the runs of 'ecga {}' at version {}",
+                                 to_cell(was["command"]), to_cell(was["version"])));
+  }
+  if (json_["options"]["seed"].is_null()) {
+    json_["options"]["seed"] = old.seed();
+  }
+  const auto refuse = [](const std::string& name, const Json& before, const Json& now) {
+    throw InputError(fmt::format("its runs were made with {}, but these have {}",
+                                 as_flag(name, before), as_flag(name, now)));
+  };
+  for (const auto& [name, now] : json_["options"].items()) {
+    if (const Json before = was["options"].value(name, Json()); before != now) {
+      refuse(name, before, now);
+    }
+  }
+  Cells changes;
+  for (const auto& [name, now] : json_["grid"].items()) {
+    const Json before = was["grid"].value(name, Json());
+    const auto is_kept = [&, &name = name, &now = now](const Json& value) {
+      return now.is_array() ? lists(now, value) || only_failed(rows, name, value) : value <= now;
+    };
+    if (before.is_null() || !std::all_of(before.begin(), before.end(), is_kept)) {
+      refuse(name, before, now);
+    }
+    if (!std::is_permutation(before.begin(), before.end(), now.begin(), now.end())) {
+      changes.push_back(fmt::format("{} in place of {}", as_flag(name, now), as_flag(name, before)));
+    }
+  }
+  const Json hardware = std::exchange(json_["hardware"], was["hardware"]);
+  for (const Json& machine : hardware) {
+    add_hardware(machine);
+  }
+  return fmt::format("{}", fmt::join(changes, ", and "));
+}
+
+void Manifest::draw_seed_if_none() {
+  if (json_["options"]["seed"].is_null()) {
+    json_["options"]["seed"] = draw_seed();
+  }
+}
+
+bool Manifest::add_hardware(const Json& hardware) {
+  const bool is_new = !lists(json_["hardware"], hardware);
+  if (is_new) {
+    json_["hardware"].push_back(hardware);
+  }
+  return is_new;
+}
+
+std::uint64_t Manifest::seed() const { return json_["options"]["seed"]; }
+
+bool Manifest::covers(const RunRow& row) const {
+  const Json& grid = json_["grid"];
+  for (const auto& [name, values] : grid.items()) {
+    if (!values.is_array()) {
+      continue;
+    }
+    const std::string& cell = row.text(name);
+    if (std::none_of(values.begin(), values.end(),
+                     [&](const Json& value) { return trim(to_cell(value)) == cell; })) {
+      return false;
+    }
+  }
+  const double run = row.number("run");
+  return run >= 1 && run <= grid.value("runs", double{max_population});
+}
+
+}  // namespace ecga

@@ -1,0 +1,220 @@
+#include "experiments/run_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <ecga/error.hpp>
+#include <fstream>
+#include <iterator>
+#include <system_error>
+#include <tuple>
+
+#include "core/files.hpp"
+#include "core/names.hpp"
+#include "core/text.hpp"
+
+namespace ecga {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A killed process loses nothing that it wrote. A power cut may lose the rows since the last sync.
+constexpr double sync_seconds = 1;
+
+constexpr std::string_view remedy = "restore the file, or delete the line to make that run again";
+
+/// Opens the file anew, since only then does a network file system show what others wrote.
+std::string bytes_from(const fs::path& path, std::uintmax_t offset) {
+  std::ifstream file(path, std::ios::binary);
+  file.seekg(static_cast<std::streamoff>(offset));
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+bool is_blank(std::string_view line) {
+  return line.find_first_not_of(" \t,") == std::string_view::npos;
+}
+
+/// The file's cells, without the empty columns that a spreadsheet may add at the end.
+std::optional<Cells> split(std::string_view line) {
+  std::optional<Cells> cells = parse_csv_line(line);
+  while (cells && cells->size() > RunRow::header().size() && cells->back().empty()) {
+    cells->pop_back();
+  }
+  return cells;
+}
+
+/// For each of our columns, its place in the file.
+std::vector<std::size_t> find_columns(std::string_view line) {
+  Cells names = split(line).value_or(Cells(1));
+  if (names.size() == 1 && line.find_first_of(";\t|") != std::string_view::npos) {
+    throw InputError("its cells are not separated by commas: save it as comma-separated CSV");
+  }
+  for (std::string& name : names) {
+    name = lower_case(name);
+  }
+  std::vector<std::size_t> places;
+  for (const std::string& name : RunRow::header()) {
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) {
+      throw InputError(fmt::format("this must be the header, but it has no column {}", quote(name)));
+    }
+    places.push_back(static_cast<std::size_t>(found - names.begin()));
+  }
+  for (std::size_t place = 0; place < names.size(); ++place) {
+    if (std::ranges::count(places, place) == 0) {
+      throw InputError(fmt::format("the added column {} would be lost: keep it in another file",
+                                   quote(names[place])));
+    }
+  }
+  return places;
+}
+
+RunRow parse_row(std::optional<Cells> cells, const std::vector<std::size_t>& places) {
+  if (!cells) {
+    throw InputError("a quote is left open");
+  }
+  if (cells->size() != places.size()) {
+    return RunRow(*std::move(cells));
+  }
+  Cells ordered;
+  for (const std::size_t place : places) {
+    ordered.push_back(std::move((*cells)[place]));
+  }
+  return RunRow(std::move(ordered));
+}
+
+bool ends_in_newline(const fs::path& path) {
+  const std::uintmax_t size = fs::file_size(path);
+  return size == 0 || bytes_from(path, size - 1).find_first_of("\r\n") == 0;
+}
+
+}  // namespace
+
+void keep_row(RunRows& rows, RunRow row) {
+  std::string key = row.key();
+  const auto old = rows.find(key);
+  if (old == rows.end() || !old->second.ok()) {
+    rows.insert_or_assign(std::move(key), std::move(row));
+  }
+}
+
+RunRows read_runs(const fs::path& path, const std::function<void(const RunRow&)>& check) {
+  TextFile file(path);
+  std::vector<std::string_view> lines;
+  while (const std::optional<std::string_view> line = file.next_line()) {
+    lines.push_back(*line);
+  }
+  RunRows rows;
+  std::string_view header;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    // The header comes again where shards' files were joined end to end.
+    if (is_blank(lines[i]) || lines[i] == header) {
+      continue;
+    }
+    try {
+      if (header.empty()) {
+        places = find_columns(lines[i]);
+        header = lines[i];
+        continue;
+      }
+      std::optional<Cells> cells = split(lines[i]);
+      const bool cut_short = !cells || cells->size() < places.size() ||
+                             (cells->back().empty() && places.back() + 1 == places.size());
+      if (cut_short && i + 1 == lines.size() && !ends_in_newline(path)) {
+        break;
+      }
+      RunRow row = parse_row(std::move(cells), places);
+      if (check) {
+        check(row);
+      }
+      keep_row(rows, std::move(row));
+    } catch (const InputError& error) {
+      file.fail(i + 1, header.empty() ? error.what() : fmt::format("{}; {}", error.what(), remedy));
+    }
+  }
+  return rows;
+}
+
+void RunFile::catch_up(RunRows& rows) {
+  if (std::optional<std::vector<RunRow>> appended = read_appended()) {
+    for (RunRow& row : *appended) {
+      keep_row(rows, std::move(row));
+    }
+    return;
+  }
+  RunRows stored = fs::exists(path_) ? read_runs(path_) : RunRows();
+  const std::size_t stored_count = stored.size();
+  for (auto& [key, row] : stored) {
+    keep_row(rows, std::move(row));
+  }
+  // A needless replacement would make each other process read the whole file again.
+  const std::string bytes = bytes_from(path_, 0);
+  if (rows.size() == stored_count && bytes.starts_with(csv_line(RunRow::header())) &&
+      bytes.ends_with('\n')) {
+    take_as_known();
+  } else {
+    replace(rows);
+  }
+}
+
+std::optional<std::vector<RunRow>> RunFile::read_appended() {
+  const std::string bytes = bytes_from(path_, size_);
+  struct stat held{};
+  struct stat named{};
+  if (::fstat(known_.get(), &held) != 0 || ::stat(path_.c_str(), &named) != 0 ||
+      held.st_ino != named.st_ino ||
+      static_cast<std::uintmax_t>(named.st_size) != size_ + bytes.size()) {
+    return std::nullopt;
+  }
+  std::vector<RunRow> rows;
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const std::size_t end = rest.find('\n');
+    if (end == std::string_view::npos) {
+      return std::nullopt;
+    }
+    try {
+      rows.emplace_back(parse_csv_line(rest.substr(0, end)).value_or(Cells()));
+    } catch (const InputError&) {
+      return std::nullopt;  // Reading the whole file finds the line to blame.
+    }
+    rest.remove_prefix(end + 1);
+  }
+  size_ += bytes.size();
+  return rows;
+}
+
+void RunFile::append(const RunRow& row) {
+  const std::string line = csv_line(row.cells());
+  const Descriptor file(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  const bool sync = since_sync_.seconds() >= sync_seconds;
+  if (file.get() < 0 || file.write_all(line) != 0 || (sync && ::fdatasync(file.get()) != 0)) {
+    const int cause = errno;
+    std::ignore = ::ftruncate(file.get(), static_cast<off_t>(size_));
+    throw std::system_error(cause, std::generic_category(), "cannot write " + quote_path(path_));
+  }
+  size_ += line.size();
+  if (sync) {
+    since_sync_.lap();
+  }
+}
+
+void RunFile::replace(const RunRows& rows) {
+  std::string contents = csv_line(RunRow::header());
+  for (const auto& [key, row] : rows) {
+    contents += csv_line(row.cells());
+  }
+  if (contents != bytes_from(path_, 0)) {
+    replace_file(path_, contents);
+  }
+  take_as_known();
+}
+
+void RunFile::take_as_known() {
+  known_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+  size_ = fs::file_size(path_);
+}
+
+}  // namespace ecga

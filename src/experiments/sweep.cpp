@@ -1,0 +1,309 @@
+#include "experiments/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <ecga/error.hpp>
+#include <future>
+#include <numeric>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "experiments/ioh.hpp"
+#include "experiments/ranks.hpp"
+#include "experiments/run_store.hpp"
+#include "experiments/runner.hpp"
+#include "experiments/tally.hpp"
+
+namespace ecga {
+namespace {
+
+struct Task {
+  std::size_t setting = 0;
+  std::uint32_t run = 0;
+};
+
+/// Where workers get their runs and bring their rows. Any thread may use it.
+class Desk {
+ public:
+  virtual ~Desk() = default;
+
+  [[nodiscard]] virtual std::optional<Task> take() = 0;
+  virtual void hand_in(std::size_t setting, const RunRow& row) = 0;
+  virtual void tick() {}
+};
+
+void work(Runner& runner, Desk& desk, std::uint64_t base_seed, std::uint64_t tasks) {
+  runner.crew().work(tasks, [&](Crew::Worker& worker) {
+    const std::optional<Task> task = runner.interrupted() ? std::nullopt : desk.take();
+    if (!task) {
+      return false;
+    }
+    const Runner::Request request{.setting = runner.study().settings.at(task->setting),
+                                  .base_seed = base_seed,
+                                  .run = task->run,
+                                  .on_generation = [&] { desk.tick(); }};
+    if (const std::optional<RunRow> row = runner.make_row(worker, request)) {
+      desk.hand_in(task->setting, *row);
+    }
+    return true;
+  });
+}
+
+/// Run 1 of every setting comes first, so that mistakes show early, a sweep that is cut short has
+/// something of each setting, and the time left is soon known.
+std::vector<Task> missing_tasks(const Study& study, const SweepOptions& options, RunStore& store,
+                                std::uint64_t& total) {
+  std::vector<Task> tasks;
+  for (std::uint32_t run = 1; run <= options.runs; ++run) {
+    for (std::size_t setting = 0; setting < study.settings.size(); ++setting) {
+      const Shard& shard = options.shard;
+      if (((setting * options.runs) + run) % shard.count != shard.index % shard.count) {
+        continue;
+      }
+      ++total;
+      if (!store.find(RunRow(study.settings[setting], run).key())) {
+        tasks.push_back({.setting = setting, .run = run});
+      }
+    }
+  }
+  return tasks;
+}
+
+std::vector<std::uint64_t> count_by_setting(const Study& study, const std::vector<Task>& tasks) {
+  std::vector<std::uint64_t> counts(study.settings.size());
+  for (const Task& task : tasks) {
+    ++counts[task.setting];
+  }
+  return counts;
+}
+
+/// The desk of the process that owns the files.
+class LeadingDesk : public Desk {
+ public:
+  LeadingDesk(const Study& study, const SweepOptions& options, RunStore& store)
+      : study_(study),
+        store_(store),
+        tasks_(missing_tasks(study, options, store, total_)),
+        tally_(study, count_by_setting(study, tasks_), total_),
+        by_rank_(options.ranks != nullptr ? options.ranks->size() : 1) {}
+
+  [[nodiscard]] std::uint64_t tasks_per_rank() const {
+    return (tasks_.size() + by_rank_.size() - 1) / by_rank_.size();
+  }
+
+  [[nodiscard]] std::optional<Task> take() override {
+    for (std::size_t next = next_++; next < tasks_.size(); next = next_++) {
+      const Task& task = tasks_[next];
+      if (!store_.find(RunRow(study_.settings[task.setting], task.run).key())) {
+        return task;
+      }
+      tally_.task_done(task.setting, 0);  // Another sweep in this directory has made it.
+    }
+    return std::nullopt;
+  }
+
+  void hand_in(std::size_t setting, const RunRow& row) override {
+    store_.add(row);
+    failures_ += row.ok() ? 0 : 1;
+    tally_.run_made();
+    tally_.task_done(setting, row.number("seconds"));
+  }
+
+  void tick() override { tally_.tick(); }
+
+  /// Hands out no more runs.
+  void close() { next_ = tasks_.size(); }
+
+  void add_hardware(const Json& hardware) {
+    if (!tasks_.empty()) {
+      store_.add_hardware(hardware);
+    }
+  }
+
+  /// The other end of a FollowingDesk.
+  std::string answer(const Channel::Message& message) {
+    const Json question = Json::parse(message.text);
+    Json reply = Json::object();
+    if (question.contains("row")) {
+      hand_in(question["setting"], RunRow(question["row"].get<Cells>()));
+      ++by_rank_.at(message.from);
+    } else if (question.contains("hardware")) {
+      add_hardware(question["hardware"]);
+    } else if (question.contains("begin")) {
+      reply = {{"seed", store_.seed()}, {"tasks", tasks_per_rank()}};
+    } else if (const std::optional<Task> task = take()) {
+      reply = {{"setting", task->setting}, {"run", task->run}};
+    }
+    return json_line(reply);
+  }
+
+  void report(SweepResult& result) const {
+    result.new_runs = tally_.runs();
+    result.new_failures = failures_;
+    result.runs_by_rank = by_rank_;
+    result.runs_by_rank[0] = result.new_runs - std::reduce(by_rank_.begin(), by_rank_.end());
+  }
+
+ private:
+  const Study& study_;
+  RunStore& store_;
+  std::uint64_t total_ = 0;
+  std::vector<Task> tasks_;
+  std::atomic<std::size_t> next_ = 0;
+  std::atomic<std::uint64_t> failures_ = 0;
+  Tally tally_;
+  std::vector<std::uint64_t> by_rank_;  ///< Rows that came by message.
+};
+
+/// The desk of any other rank: it asks the leader.
+class FollowingDesk : public Desk {
+ public:
+  explicit FollowingDesk(Ranks& ranks) : ranks_(ranks) {}
+
+  Json ask(const Json& question) { return Json::parse(ranks_.ask(json_line(question))); }
+
+  [[nodiscard]] std::optional<Task> take() override {
+    const Json task = ask({{"take", true}});
+    return task.empty() ? std::nullopt
+                        : std::optional(Task{.setting = task["setting"], .run = task["run"]});
+  }
+
+  void hand_in(std::size_t setting, const RunRow& row) override {
+    ask({{"setting", setting}, {"row", row.cells()}});
+  }
+
+ private:
+  Ranks& ranks_;
+};
+
+void follow(Runner& runner, Ranks& ranks) {
+  FollowingDesk desk(ranks);
+  const Json plan = desk.ask({{"begin", true}});
+  desk.ask({{"hardware", runner.hardware(plan["tasks"])}});
+  work(runner, desk, plan["seed"], plan["tasks"]);
+  ranks.leave();
+}
+
+void lead(Runner& runner, LeadingDesk& desk, std::uint64_t base_seed, Ranks* ranks) {
+  desk.add_hardware(runner.hardware(desk.tasks_per_rank()));
+  std::atomic<bool> give_up = false;
+  const auto serve = [&] {
+    try {
+      ranks->serve([&](const Channel::Message& message) { return desk.answer(message); }, give_up);
+    } catch (...) {
+      desk.close();
+      throw;
+    }
+  };
+  std::future<void> server =
+      ranks != nullptr ? std::async(std::launch::async, serve) : std::future<void>();
+  try {
+    work(runner, desk, base_seed, desk.tasks_per_rank());
+  } catch (...) {
+    give_up = true;
+    throw;
+  }
+  if (server.valid()) {
+    server.get();
+  }
+}
+
+std::vector<const RunRow*> rows_of(const Setting& setting, std::uint32_t runs, const RunRows& all) {
+  std::vector<const RunRow*> rows;
+  const auto end = all.upper_bound(RunRow(setting, runs).key());
+  for (auto row = all.lower_bound(RunRow(setting, 1).key()); row != end; ++row) {
+    rows.push_back(&row->second);
+  }
+  return rows;
+}
+
+SweptSetting summarise(const Setting& setting, const std::vector<const RunRow*>& rows) {
+  SweptSetting swept{.setting = setting};
+  for (const RunRow* row : rows) {
+    ++(row->ok() ? swept.finished : swept.failed);
+    swept.error = swept.error.empty() ? row->text("error") : swept.error;
+    swept.solved += row->text("solved") == "true" ? 1 : 0;
+    swept.generations += row->number("generations");
+    swept.evaluations += row->number("evaluations");
+    swept.seconds += row->number("seconds");
+  }
+  for (double* sum : {&swept.generations, &swept.evaluations, &swept.seconds}) {
+    *sum /= std::max(swept.finished, 1U);
+  }
+  return swept;
+}
+
+void export_rows(const std::filesystem::path& directory, const Study& study, const Setting& setting,
+                 const std::vector<const RunRow*>& rows) {
+  std::vector<IohRun> runs;
+  for (const RunRow* row : rows) {
+    if (row->ok()) {
+      runs.push_back({.seed = static_cast<std::uint64_t>(row->number("seed")),
+                      .evaluations = static_cast<std::uint64_t>(row->number("evaluations")),
+                      .best_solution = row->text("best_solution"),
+                      .history = Json::parse(row->text("history")).get<History>()});
+    }
+  }
+  if (!runs.empty()) {
+    write_ioh(directory, setting, *study.make_problem(setting.problem), runs);
+  }
+}
+
+void check(const Shard& shard) {
+  if (shard.count == 0 || shard.index > shard.count) {
+    throw InputError(fmt::format("there is no shard {}/{}: I/N has I from 1 to N", shard.index,
+                                 shard.count));
+  }
+}
+
+}  // namespace
+
+Shard parse_shard(std::string_view text) {
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const auto index = parse_count(trim(text.substr(0, slash)));
+  const auto count = parse_count(trim(text.substr(std::min(slash + 1, text.size()))));
+  if (!index || !count || std::max(*index, *count) > max_study_tasks) {
+    throw InputError(fmt::format("{} is not a shard such as 3/8", quote(text)));
+  }
+  const Shard shard{.index = static_cast<std::uint32_t>(*index),
+                    .count = static_cast<std::uint32_t>(*count)};
+  check(shard);
+  return shard;
+}
+
+SweepResult sweep(const Study& study, const SweepOptions& options) {
+  check(options.shard);
+  Study own = study;
+  if (options.ranks != nullptr) {
+    own.engine = options.ranks->share_of(study.engine);
+  }
+  Runner runner(std::move(own), options.runs);
+  if (options.ranks != nullptr && !options.ranks->leads()) {
+    follow(runner, *options.ranks);
+    return {};
+  }
+  if (!options.ioh.empty()) {
+    prepare_ioh(options.ioh);
+  }
+  RunStore store(study.directory,
+                 Manifest("sweep", runner.study(), {{"runs", options.runs}}, Json::object()));
+  LeadingDesk desk(runner.study(), options, store);
+  lead(runner, desk, store.seed(), options.ranks);
+
+  SweepResult result;
+  const RunRows& all = store.finish();
+  for (const Setting& setting : runner.study().settings) {
+    const std::vector<const RunRow*> rows = rows_of(setting, options.runs, all);
+    result.settings.push_back(summarise(setting, rows));
+    if (!options.ioh.empty()) {
+      export_rows(options.ioh, study, setting, rows);
+    }
+  }
+  result.seed = store.seed();
+  result.notes = store.notes();
+  desk.report(result);
+  runner.report(result);
+  return result;
+}
+
+}  // namespace ecga
