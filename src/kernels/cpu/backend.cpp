@@ -1,0 +1,198 @@
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <numeric>
+#include <optional>
+
+#include "kernels/cpu/counting.hpp"
+#include "kernels/cpu/counting_rate.hpp"
+#include "kernels/cpu/cpu.hpp"
+#include "kernels/cpu/host.hpp"
+#include "kernels/cpu/memory_plan.hpp"
+#include "kernels/cpu/population.hpp"
+#include "kernels/cpu/selection.hpp"
+
+namespace ecga::cpu {
+namespace {
+
+void copy_in(const BitMatrix& strings, Columns& columns) {
+  columns.reshape(strings.length(), {{.columns = strings.count()}});
+  for (std::uint32_t v = 0; v < strings.length(); ++v) {
+    Word* row = columns.at(v, 0);
+    std::fill(std::copy_n(strings.view().slice(v), strings.stride(), row), row + columns.stride, 0);
+  }
+}
+
+/// All that a back end holds for one run.
+struct Run {
+  Workload workload;
+  const Problem* problem = nullptr;
+  std::shared_ptr<const Population> present;
+  Buffer<Score> scores;
+
+  std::shared_ptr<const Population> selected;  ///< Which the winners came from, unless loaded.
+  Buffer<std::uint32_t> winners;               ///< The string that won each tournament.
+  WinnerSorter sorter;
+  Columns columns;
+  Columns copied;
+  Product product;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const EngineOptions& options)
+      : options_(options),
+        team_{.kernels = &*std::ranges::find(vector_kernels(), options.kernel, &VectorKernels::name),
+              .threads = options.threads} {}
+
+  [[nodiscard]] const Device& device() const override { return device_; }
+  [[nodiscard]] const std::string& kernel() const override { return options_.kernel; }
+  [[nodiscard]] std::uint32_t threads() const override { return team_.threads; }
+  [[nodiscard]] const Shortcuts& shortcuts() const override { return options_.shortcuts; }
+  [[nodiscard]] std::uint32_t length() const override { return run_.workload.length; }
+  [[nodiscard]] const CostView& costs() const override { return costs_.view(); }
+
+  [[nodiscard]] std::uint64_t memory_available() const override {
+    const std::uint64_t usable = usable_memory();
+    return std::min(usable, options_.memory_limit.value_or(usable));
+  }
+  [[nodiscard]] std::uint64_t memory_needed(const Workload& workload) const override {
+    return plan(workload).peak_bytes;
+  }
+  [[nodiscard]] std::uint64_t memory_peak() const override { return peak_memory(); }
+
+  void load(const BitMatrix& rows, const Workload& workload) override {
+    start(workload);
+    copy_in(rows, run_.columns);
+  }
+
+  void prepare(const Problem& problem, const Workload& workload) override {
+    start(workload);
+    run_.problem = &problem;
+  }
+
+  Fittest sample(const Recipe& recipe) override {
+    run_.present = std::make_shared<Population>(team_, length(), recipe, run_.copied);
+    Score* scores = run_.scores.reserve(recipe.population);
+    std::optional<Fittest> fittest;
+    std::mutex mutex;
+    run_.present->for_batches([&](std::uint32_t first, BitView strings) {
+      const std::span batch(scores + first, strings.count);
+      run_.problem->evaluate(strings, batch);
+      const auto best = std::ranges::max_element(batch);
+      const auto index = first + static_cast<std::uint32_t>(best - batch.begin());
+      const std::scoped_lock lock(mutex);
+      if (!fittest || *best > fittest->score || (*best == fittest->score && index < fittest->index)) {
+        fittest = {.score = *best, .index = index};
+      }
+    });
+    return fittest.value_or(Fittest{});
+  }
+
+  void select(const Tournament& tournament) override {
+    const std::uint32_t size = run_.workload.population;
+    const std::span winners(run_.winners.reserve(size), size);
+    hold_tournaments(team_, tournament, {run_.scores.data(), size}, winners);
+    run_.selected = run_.present;
+    if (options_.shortcuts.distinct_winners) {
+      run_.columns.reshape(length(), run_.sorter.sort(team_, winners));
+      run_.present->fill(run_.sorter.indices(), run_.columns);
+    } else {
+      run_.columns.reshape(length(), {{.columns = size}});
+      run_.present->fill(winners.data(), run_.columns);
+    }
+    if (run_.workload.copied > 0) {
+      run_.copied.reshape(length(), {{.columns = run_.workload.copied}});
+      run_.present->fill(winners.last(run_.workload.copied).data(), run_.copied);
+    }
+  }
+
+  void set_copied(const BitMatrix& strings) override {
+    if (strings.count() > 0) {
+      copy_in(strings, run_.copied);
+    }
+  }
+
+  [[nodiscard]] BitMatrix strings(std::uint32_t first, std::uint32_t count) override {
+    std::vector<std::uint32_t> indices(count);
+    std::iota(indices.begin(), indices.end(), first);
+    return run_.present->strings(indices);
+  }
+
+  [[nodiscard]] std::uint64_t population_hash() override { return run_.present->hash(); }
+
+  [[nodiscard]] BitMatrix winners() override {
+    if (run_.selected) {
+      return run_.selected->strings({run_.winners.data(), run_.workload.population});
+    }
+    BitMatrix rows(run_.workload.population, length());
+    for (std::uint32_t v = 0; v < length(); ++v) {
+      std::copy_n(run_.columns.at(v, 0), rows.stride(), rows.slice(v));
+    }
+    return rows;
+  }
+
+  [[nodiscard]] Tables tables(const BitSets& sets) override {
+    return count_tables(counting(run_.columns), sets);
+  }
+  [[nodiscard]] Tables tables_of_copied(const BitSets& sets) override {
+    return count_tables(counting(run_.copied), sets);
+  }
+  [[nodiscard]] std::vector<Cost> entropies(const BitSets& sets, const StopSignal& stop) override {
+    return count_entropies(counting(run_.columns), sets, stop);
+  }
+  [[nodiscard]] std::vector<Link> links(const Cover& cover, const StopSignal& stop) override {
+    return find_links(counting(run_.columns), run_.product, cover, options_.shortcuts.bounds, stop);
+  }
+  [[nodiscard]] std::vector<Partner> partners(std::span<const VaryingBit> bits, std::uint32_t count,
+                                              const StopSignal& stop) override {
+    return find_partners(counting(run_.columns), run_.product, bits, count, stop);
+  }
+
+  [[nodiscard]] CountingRate time_counting(std::uint32_t rows, std::uint32_t columns) override {
+    return time_product(*team_.kernels, rows, columns);
+  }
+
+ private:
+  [[nodiscard]] MemoryPlan plan(const Workload& workload) const {
+    return plan_memory(workload, options_.shortcuts, team_.threads, memory_available());
+  }
+
+  void start(const Workload& workload) {
+    run_ = {};
+    const MemoryPlan memory = plan(workload);
+    run_.workload = workload;
+    run_.product = Product(memory.list_bytes);
+    run_.columns.words.reserve(Columns::stride_for(memory.lines) * workload.length);
+    costs_.resize(workload.population);
+  }
+
+  [[nodiscard]] Counting counting(const Columns& columns) const {
+    return {.team = team_, .columns = columns, .costs = costs_.view()};
+  }
+
+  EngineOptions options_;
+  Device device_ = cpu::device();
+  Team team_;
+  CostTable costs_;
+  Run run_;
+};
+
+}  // namespace
+
+Device device() {
+  static const Device host = [] {
+    Device found{.name = processor_name(), .memory = physical_memory()};
+    for (const VectorKernels& kernels : vector_kernels()) {
+      found.kernels.push_back(kernels.name());
+    }
+    return found;
+  }();
+  return host;
+}
+
+std::unique_ptr<Backend> make_backend(const EngineOptions& options) {
+  return std::make_unique<CpuBackend>(options);
+}
+
+}  // namespace ecga::cpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "kernels/cpu/columns.hpp"
+#include "kernels/cpu/product.hpp"
+#include "kernels/cpu/team.hpp"
+
+// The Counter's functions, over weighted columns.
+namespace ecga::cpu {
+
+/// Winners, and the means to count them.
+struct Counting {
+  const Team& team;
+  const Columns& columns;
+  const CostView& costs;
+};
+
+[[nodiscard]] Tables count_tables(const Counting& counting, const BitSets& sets);
+
+[[nodiscard]] std::vector<Cost> count_entropies(const Counting& counting, const BitSets& sets,
+                                                const StopSignal& stop);
+
+[[nodiscard]] std::vector<Link> find_links(const Counting& counting, Product& product,
+                                           const Cover& cover, bool bounds, const StopSignal& stop);
+
+[[nodiscard]] std::vector<Partner> find_partners(const Counting& counting, Product& product,
+                                                 std::span<const VaryingBit> bits,
+                                                 std::uint32_t count, const StopSignal& stop);
+
+}  // namespace ecga::cpu

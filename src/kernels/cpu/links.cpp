@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "kernels/cpu/counting.hpp"
+#include "kernels/cpu/pricing.hpp"
+
+namespace ecga::cpu {
+namespace {
+
+/// A row for each pattern but the commonest, whose counts follow from the margins.
+Ragged<Indicator> indicators(const Cover& cover) {
+  Ragged<Indicator> cells;
+  cells.items.reserve(cover.patterns.items.size());
+  for (std::size_t cell = 0; cell < cover.bits.size(); ++cell) {
+    for (const PatternCount& entry : cover.patterns[cell].subspan(1)) {
+      cells.items.push_back({.variables = cover.bits[cell].data(),
+                             .bits = static_cast<std::uint32_t>(cover.bits[cell].size()),
+                             .pattern = entry.pattern,
+                             .count = entry.count});
+    }
+    cells.close();
+  }
+  return cells;
+}
+
+Node easiest_of(std::span<const Node> nodes) {
+  Node easiest = nodes.front();
+  for (const Node& node : nodes) {
+    easiest.entropy = std::max(easiest.entropy, node.entropy);
+    easiest.bar = std::min(easiest.bar, node.bar);
+    easiest.veto = std::min(easiest.veto, node.veto);
+    easiest.bits = std::min(easiest.bits, node.bits);
+  }
+  return easiest;
+}
+
+/// Fills in a node's part of the pricing. Its patterns are numbered as they first appear, so the
+/// whole cell keeps its order.
+void plan_folding(std::span<const PatternCount> table, std::size_t node, Pricing& pricing) {
+  const std::uint32_t mask = pricing.cover->nodes.items[node].mask;
+  Folding& folding = pricing.foldings[node];
+  std::array<std::uint32_t, max_cell_patterns> patterns{};
+  std::array<std::uint32_t, max_cell_patterns> counts{};
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const std::span seen(patterns.data(), folding.patterns);
+    const auto place =
+        static_cast<std::uint32_t>(std::ranges::find(seen, table[i].pattern & mask) - seen.begin());
+    folding.patterns = std::max(folding.patterns, place + 1);
+    patterns[place] = table[i].pattern & mask;
+    counts[place] += table[i].count;
+    pricing.places[folding.first + i] = static_cast<std::uint8_t>(place);
+  }
+  const double root = std::sqrt(pricing.costs.winners);
+  for (std::size_t place = 0; place < folding.patterns; ++place) {
+    pricing.margins[folding.first + place] = static_cast<float>(counts[place] / root);
+    pricing.inverses[folding.first + place] = static_cast<float>(root / counts[place]);
+  }
+}
+
+Pricing plan_pricing(const Counting& counting, const Cover& cover, bool bounds) {
+  Pricing pricing;
+  pricing.cover = &cover;
+  pricing.costs = counting.costs;
+  pricing.bounds = bounds;
+  std::size_t size = 0;
+  for (std::size_t cell = 0; cell < cover.nodes.size(); ++cell) {
+    pricing.easiest.push_back(easiest_of(cover.nodes[cell]));
+    for (std::size_t i = 0; i < cover.nodes[cell].size(); ++i) {
+      pricing.foldings.push_back({.first = size});
+      size += round_up(cover.patterns[cell].size(), table_lanes);
+    }
+  }
+  pricing.places.resize(size);
+  pricing.margins.resize(size);
+  pricing.inverses.resize(size);
+  counting.team.for_ranges(
+      cover.nodes.size(), 16, [&](std::size_t first, std::size_t end, std::size_t) {
+        for (std::size_t cell = first; cell < end; ++cell) {
+          for (std::size_t i = 0; i < cover.nodes[cell].size(); ++i) {
+            plan_folding(cover.patterns[cell], cover.nodes.starts[cell] + i, pricing);
+          }
+        }
+      });
+  return pricing;
+}
+
+}  // namespace
+
+std::vector<Link> find_links(const Counting& counting, Product& product, const Cover& cover,
+                             bool bounds, const StopSignal& stop) {
+  const Pricing pricing = plan_pricing(counting, cover, bounds);
+  std::vector<PricingScratch> scratch(counting.team.threads);
+  product.run(counting.team, counting.columns, indicators(cover), cover.fresh, stop,
+              [&](const PairCounts& counts, std::size_t thread) {
+                counting.team.kernels->price(pricing, counts, scratch[thread]);
+              });
+  std::vector<Link> links = std::move(scratch.front().links);
+  for (const PricingScratch& other : std::span(scratch).subspan(1)) {
+    links.insert(links.end(), other.links.begin(), other.links.end());
+  }
+  return links;
+}
+
+}  // namespace ecga::cpu

@@ -1,0 +1,55 @@
+#include "kernels/cpu/memory_plan.hpp"
+
+#include <algorithm>
+
+#include "kernels/cpu/population.hpp"
+#include "kernels/cpu/product.hpp"
+#include "kernels/cpu/selection.hpp"
+
+namespace ecga::cpu {
+namespace {
+
+/// The program, its libraries and its stacks.
+constexpr std::uint64_t process_bytes = std::uint64_t{6} << 20U;
+
+/// The search's covers, tables and links on the host, as measured on order-5 traps.
+std::uint64_t search_bytes(const Workload& workload) {
+  const std::uint64_t length = workload.length;
+  if (workload.search == Search::reference) {
+    return (length * length * sizeof(Cost)) + (length * workload.population / 8);
+  }
+  return length * 2048;
+}
+
+}  // namespace
+
+MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts, std::uint32_t threads,
+                       std::uint64_t available) {
+  const std::uint64_t length = workload.length;
+  const std::uint64_t population = workload.population;
+  const std::size_t lines =
+      shortcuts.distinct_winners && workload.tournament > 1
+          ? WinnerSorter::expected_lines(workload.population, workload.tournament)
+          : ceil_div(population, line_bits);
+  const std::uint64_t columns = Columns::stride_for(lines) * length * sizeof(Word);
+  // A cost, a score, a winner and a number of copies for each string; an index for each column.
+  const std::uint64_t strings =
+      (population * (sizeof(Cost) + sizeof(Score) + (2 * sizeof(std::uint32_t)))) +
+      (lines * line_bits * sizeof(std::uint32_t));
+  // Those set aside, and those of the present population and the last.
+  const std::uint64_t copied = 3 * round_up(workload.copied, line_bits) * (length + 32) / 8;
+  const std::uint64_t scratch =
+      threads * (Population::batch_bytes(workload.length) +
+                 Product::thread_bytes(workload.length, workload.population));
+  const std::uint64_t fixed =
+      process_bytes + columns + strings + copied + scratch + search_bytes(workload);
+  const std::uint64_t least = Product::least_list_bytes(lines);
+  const std::uint64_t ample =
+      workload.search == Search::reference
+          ? least
+          : Product::ample_list_bytes(lines, workload.length, threads);
+  const std::uint64_t lists = std::clamp(available - std::min(available, fixed), least, ample);
+  return {.lines = lines, .list_bytes = lists, .peak_bytes = fixed + lists};
+}
+
+}  // namespace ecga::cpu

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "kernels/backend.hpp"
+
+namespace ecga::cpu {
+
+/// How a run spends its memory. The product's lists are the one part that can shrink.
+struct MemoryPlan {
+  std::size_t lines = 0;  ///< Of the winners' columns.
+  std::uint64_t list_bytes = 0;
+  std::uint64_t peak_bytes = 0;  ///< Of the whole process.
+};
+
+[[nodiscard]] MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts,
+                                     std::uint32_t threads, std::uint64_t available);
+
+}  // namespace ecga::cpu

@@ -1,0 +1,293 @@
+#include "kernels/cpu/population.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
+#include <numeric>
+#include <utility>
+
+#include "core/string_hash.hpp"
+
+namespace ecga::cpu {
+namespace {
+
+constexpr std::size_t max_batch_lines = 4;
+
+struct alignas(line_bytes) Numbers : std::array<std::uint32_t, line_bits> {};
+
+/// So that a batch stays in the second cache.
+std::size_t most_batch_lines(std::uint32_t length) {
+  return std::clamp<std::size_t>((std::size_t{512} << 10U) / line_bytes / length, 1,
+                                 max_batch_lines);
+}
+
+std::size_t bits_from(std::uint32_t variable, std::uint32_t length) {
+  return std::min(32U, length - variable);
+}
+
+}  // namespace
+
+/// Writes some strings as the columns of whole lines, with zeros after the last.
+class Population::Batch {
+ public:
+  Batch(const Population& population, std::span<const std::uint32_t> indices, Word* words,
+        std::size_t stride)
+      : population_(population),
+        recipe_(population.recipe_),
+        kernels_(*population.team_.kernels),
+        indices_(indices),
+        lines_(ceil_div(indices.size(), line_bits)),
+        words_(words),
+        stride_(stride) {}
+
+  void write() const {
+    if (recipe_.is_random()) {
+      write_random();
+    } else {
+      const auto [lowest, highest] = std::ranges::minmax(indices_);
+      if (lowest < recipe_.shuffled) {
+        write_shuffled();
+      }
+      if (highest >= recipe_.shuffled) {
+        write_copied(lowest < recipe_.shuffled);
+      }
+    }
+    clear_padding();
+  }
+
+ private:
+  using Rows = std::array<Word*, 32>;
+
+  /// Padding repeats the last string.
+  [[nodiscard]] std::uint32_t index(std::size_t line, std::size_t slot) const {
+    return indices_[std::min((line * line_bits) + place_of_slot(slot), indices_.size() - 1)];
+  }
+
+  [[nodiscard]] Word* row(std::uint32_t variable) const { return words_ + (variable * stride_); }
+
+  void slice_from(std::uint32_t variable, const Numbers& numbers, std::size_t line) const {
+    Rows rows{};
+    const std::size_t bits = bits_from(variable, population_.length_);
+    for (std::uint32_t j = 0; j < bits; ++j) {
+      rows[j] = row(variable + j);
+    }
+    kernels_.slice(numbers.data(), {rows.data(), bits}, line * line_words);
+  }
+
+  void write_random() const {
+    std::array<Numbers, 4> numbers{};
+    for (std::uint32_t first = 0; first < population_.length_; first += 128) {
+      for (std::size_t line = 0; line < lines_; ++line) {
+        for (std::size_t slot = 0; slot < line_bits; ++slot) {
+          const RandomBlock block = recipe_.random_bits(index(line, slot), first / 128);
+          for (std::size_t i = 0; i < block.size(); ++i) {
+            numbers[i][slot] = block[i];
+          }
+        }
+        for (std::uint32_t i = 0; i < 4 && first + (32 * i) < population_.length_; ++i) {
+          slice_from(first + (32 * i), numbers[i], line);
+        }
+      }
+    }
+  }
+
+  void write_shuffled() const {
+    std::array<Numbers, max_batch_lines> indices{};
+    for (std::size_t line = 0; line < lines_; ++line) {
+      for (std::size_t slot = 0; slot < line_bits; ++slot) {
+        indices[line][slot] = std::min(index(line, slot), recipe_.shuffled - 1);
+      }
+    }
+    Numbers numbers{};
+    Rows rows{};
+    for (std::size_t group = 0; group < recipe_.groups.size(); ++group) {
+      const Source& source = population_.sources_[group];
+      const RankTree tree{.nodes = &population_.nodes_[source.first_node], .depth = source.depth};
+      const std::span variables = recipe_.groups[group];
+      for (std::size_t j = 0; j < variables.size(); ++j) {
+        rows[j] = row(variables[j]);
+        if (tree.depth == 0) {
+          std::fill_n(rows[j], lines_ * line_words, Word{0} - ((tree.nodes[1] >> j) & 1U));
+        }
+      }
+      for (std::size_t line = 0; tree.depth > 0 && line < lines_; ++line) {
+        kernels_.permute(source.shuffle, indices[line].data(), numbers.data());
+        kernels_.look_up(tree, numbers.data());
+        kernels_.slice(numbers.data(), {rows.data(), variables.size()}, line * line_words);
+      }
+    }
+  }
+
+  void write_copied(bool among_shuffled) const {
+    const std::size_t count = recipe_.population - recipe_.shuffled;
+    Numbers numbers{};
+    for (std::uint32_t first = 0; first < population_.length_; first += 32) {
+      const std::uint32_t* copied = population_.copied_.data() + (first / 32 * count);
+      for (std::size_t line = 0; line < lines_; ++line) {
+        if (among_shuffled) {
+          kernels_.unslice(row(first) + (line * line_words), stride_,
+                           bits_from(first, population_.length_), numbers.data());
+        }
+        for (std::size_t slot = 0; slot < line_bits; ++slot) {
+          const std::uint32_t string = index(line, slot);
+          if (string >= recipe_.shuffled) {
+            numbers[slot] = copied[string - recipe_.shuffled];
+          }
+        }
+        slice_from(first, numbers, line);
+      }
+    }
+  }
+
+  void clear_padding() const {
+    const std::size_t count = indices_.size();
+    for (std::uint32_t v = 0; count % line_bits != 0 && v < population_.length_; ++v) {
+      Word* last = row(v) + (count / 64);
+      *last &= (Word{1} << (count % 64)) - 1;
+      std::fill(last + 1, row(v) + (lines_ * line_words), Word{0});
+    }
+  }
+
+  const Population& population_;
+  const Recipe& recipe_;
+  const VectorKernels& kernels_;
+  std::span<const std::uint32_t> indices_;
+  std::size_t lines_;
+  Word* words_;
+  std::size_t stride_;
+};
+
+std::uint64_t Population::batch_bytes(std::uint32_t length) {
+  return Columns::stride_for(most_batch_lines(length)) * length * sizeof(Word);
+}
+
+Population::Population(const Team& team, std::uint32_t length, Recipe recipe, const Columns& copied)
+    : team_(team), length_(length), recipe_(std::move(recipe)) {
+  for (std::uint32_t group = 0; recipe_.shuffled > 0 && group < recipe_.groups.size(); ++group) {
+    add_source(group);
+  }
+  nodes_.resize(nodes_.size() + RankTree::slack);
+  if (!recipe_.is_random() && recipe_.shuffled < recipe_.population) {
+    keep_copied(copied);
+  }
+}
+
+void Population::add_source(std::uint32_t group) {
+  const std::span table = recipe_.tables[group];
+  const Source source{.shuffle = recipe_.shuffle(group),
+                      .first_node = nodes_.size(),
+                      .depth = static_cast<std::uint32_t>(std::bit_width(table.size() - 1))};
+  const std::size_t leaves = std::size_t{1} << source.depth;
+  nodes_.resize(nodes_.size() + (2 * leaves), recipe_.shuffled - 1);
+  std::uint32_t* nodes = &nodes_[source.first_node];
+  std::uint32_t rank = 0;
+  for (std::size_t i = 0; i < table.size(); ++i) {
+    const std::size_t leaf = leaves + i;
+    nodes[leaf] = table[i].pattern;
+    // The node that has this leaf first on its right. For the first leaf, the unused node 0.
+    nodes[leaf >> (static_cast<unsigned>(std::countr_zero(leaf)) + 1)] = rank - 1;
+    rank += table[i].count;
+  }
+  sources_.push_back(source);
+}
+
+void Population::keep_copied(const Columns& copied) {
+  const std::size_t count = recipe_.population - recipe_.shuffled;
+  const std::size_t parts = ceil_div(length_, 32);
+  copied_.reserve(parts * count);
+  team_.for_each(parts, [&](std::size_t part, std::size_t) {
+    const auto first = static_cast<std::uint32_t>(32 * part);
+    Numbers numbers{};
+    for (std::size_t line = 0; line * line_bits < count; ++line) {
+      team_.kernels->unslice(copied.at(first, line), copied.stride, bits_from(first, length_),
+                             numbers.data());
+      for (std::size_t slot = 0; slot < line_bits; ++slot) {
+        const std::size_t string = (line * line_bits) + place_of_slot(slot);
+        if (string < count) {
+          copied_.data()[(part * count) + string] = numbers[slot];
+        }
+      }
+    }
+  });
+}
+
+std::size_t Population::batch_lines(std::size_t lines) const {
+  return team_.step(lines, 1, most_batch_lines(length_));
+}
+
+void Population::for_batches(const BatchVisitor& visit) const {
+  const std::size_t lines = batch_lines(ceil_div(recipe_.population, line_bits));
+  const std::size_t stride = Columns::stride_for(lines);
+  std::vector<Buffer<Word>> scratch(team_.threads);
+  team_.for_ranges(
+      recipe_.population, lines * line_bits,
+      [&](std::size_t first, std::size_t end, std::size_t thread) {
+        std::array<std::uint32_t, max_batch_lines * line_bits> indices{};
+        std::iota(indices.begin(), indices.end(), static_cast<std::uint32_t>(first));
+        Word* words = scratch[thread].reserve(stride * length_);
+        Batch(*this, {indices.data(), end - first}, words, stride).write();
+        visit(indices[0], {.words = words,
+                           .stride = stride,
+                           .length = length_,
+                           .count = static_cast<std::uint32_t>(end - first)});
+      });
+}
+
+void Population::fill(const std::uint32_t* indices, Columns& columns) const {
+  const std::vector<Stretch> pieces =
+      columns.pieces(batch_lines(columns.stretches.back().end_line()));
+  team_.for_each(pieces.size(), [&](std::size_t task, std::size_t) {
+    const Stretch& piece = pieces[task];
+    Batch(*this, {indices + (piece.first_line * line_bits), piece.columns},
+          columns.at(0, piece.first_line), columns.stride)
+        .write();
+  });
+}
+
+BitMatrix Population::strings(std::span<const std::uint32_t> indices) const {
+  BitMatrix matrix(static_cast<std::uint32_t>(indices.size()), length_);
+  std::vector<Buffer<Word>> scratch(team_.threads);
+  team_.for_ranges(
+      indices.size(), line_bits, [&](std::size_t first, std::size_t end, std::size_t thread) {
+        Word* words = scratch[thread].reserve(line_words * length_);
+        Batch(*this, indices.subspan(first, end - first), words, line_words).write();
+        for (std::uint32_t v = 0; v < length_; ++v) {
+          std::copy_n(words + (v * line_words), ceil_div(end - first, 64),
+                      matrix.slice(v) + (first / 64));
+        }
+      });
+  return matrix;
+}
+
+std::uint64_t Population::hash() const {
+  std::atomic<std::uint64_t> total = 0;
+  for_batches([&](std::uint32_t first, BitView strings) {
+    std::array<Numbers, 2> halves{};
+    std::vector<StringHash> hashes;
+    std::uint64_t sum = 0;
+    for (std::size_t start = 0; start < strings.count; start += line_bits) {
+      hashes.clear();
+      for (std::size_t slot = 0; slot < line_bits; ++slot) {
+        hashes.emplace_back(static_cast<std::uint32_t>(first + start + place_of_slot(slot)));
+      }
+      for (std::uint32_t v = 0; v < length_; v += 64) {
+        for (std::uint32_t half = 0; half < 2; ++half) {
+          const std::uint32_t from = std::min(v + (32 * half), length_);
+          team_.kernels->unslice(strings.slice(std::min(from, length_ - 1)) + (start / 64),
+                                 strings.stride, bits_from(from, length_), halves[half].data());
+        }
+        for (std::size_t slot = 0; slot < line_bits; ++slot) {
+          hashes[slot].add(halves[0][slot] | (std::uint64_t{halves[1][slot]} << 32U));
+        }
+      }
+      for (std::size_t slot = 0; slot < line_bits; ++slot) {
+        sum += start + place_of_slot(slot) < strings.count ? hashes[slot].value() : 0;
+      }
+    }
+    total += sum;
+  });
+  return total;
+}
+
+}  // namespace ecga::cpu

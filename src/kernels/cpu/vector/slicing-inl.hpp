@@ -1,0 +1,140 @@
+// Highway includes this file once for each target.
+#if defined(ECGA_CPU_SLICING_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef ECGA_CPU_SLICING_INL
+#undef ECGA_CPU_SLICING_INL
+#else
+#define ECGA_CPU_SLICING_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/cpu/vector_kernels.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ecga::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// 32-bit lanes in a line.
+inline constexpr std::size_t line_lanes = line_bits / 32;
+inline constexpr hn::CappedTag<std::uint32_t, line_lanes> u32;
+using Vec = hn::Vec<decltype(u32)>;
+inline constexpr std::size_t lanes = hn::MaxLanes(u32);
+
+// Highway's loads and stores may alias anything.
+HWY_INLINE Vec load(const Word* words, std::size_t lane) {
+  return hn::Load(u32, reinterpret_cast<const std::uint32_t*>(words) + lane);
+}
+HWY_INLINE void store(Vec bits, Word* words, std::size_t lane) {
+  hn::Store(bits, u32, reinterpret_cast<std::uint32_t*>(words) + lane);
+}
+
+/// Swaps the bits of `low` outside `mask` with those of `high` inside it.
+template <int shift>
+HWY_INLINE void swap_bits(Vec& low, Vec& high, std::uint32_t mask) {
+  const Vec inside = hn::Set(u32, mask);
+  const Vec down = hn::ShiftRight<shift>(low);
+  low = hn::IfVecThenElse(inside, low, hn::ShiftLeft<shift>(high));
+  high = hn::IfVecThenElse(inside, down, high);
+}
+
+/// In every byte, swaps bit j of vector i with bit i of vector j.
+HWY_INLINE void transpose_bytes(std::array<Vec, 8>& v) {
+  for (std::size_t i = 0; i < 4; ++i) {
+    swap_bits<4>(v[i], v[i + 4], 0x0f0f0f0fU);
+  }
+  for (std::size_t i = 0; i < 4; ++i) {
+    swap_bits<2>(v[i + (i & 2U)], v[i + (i & 2U) + 2], 0x33333333U);
+  }
+  for (std::size_t i = 0; i < 4; ++i) {
+    swap_bits<1>(v[2 * i], v[(2 * i) + 1], 0x55555555U);
+  }
+}
+
+/// In every lane, swaps byte j of the i-th vector with byte i of the j-th.
+HWY_INLINE void transpose_lanes(Vec& a, Vec& b, Vec& c, Vec& d) {
+  swap_bits<16>(a, c, 0x0000ffffU);
+  swap_bits<16>(b, d, 0x0000ffffU);
+  swap_bits<8>(a, b, 0x00ff00ffU);
+  swap_bits<8>(c, d, 0x00ff00ffU);
+}
+
+/// Slices numbers of up to 8 * bytes bits, and passes put(bit, lane, vector) each result. All of
+/// a lane is read before any of it is put. What `bytes` leaves unused is compiled away.
+template <std::size_t bytes, class Put>
+HWY_INLINE void slice_bytes(const std::uint32_t* numbers, const Put& put) {
+  for (std::size_t lane = 0; lane < line_lanes; lane += lanes) {
+    std::array<std::array<Vec, 8>, 4> v;
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) {
+      for (std::size_t byte = 0; byte < 4; ++byte) {
+        v[byte][i] = hn::Load(u32, numbers + (((8 * byte) + i) * line_lanes) + lane);
+      }
+      transpose_lanes(v[0][i], v[1][i], v[2][i], v[3][i]);
+    }
+#pragma GCC unroll 4
+    for (std::size_t byte = 0; byte < bytes; ++byte) {
+      transpose_bytes(v[byte]);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) {
+        put((8 * byte) + i, lane, v[byte][i]);
+      }
+    }
+  }
+}
+
+inline void slice(const std::uint32_t* numbers, std::span<Word* const> rows, std::size_t offset) {
+  const auto put = [&](std::size_t bit, std::size_t lane, Vec bits) HWY_ATTR {
+    if (bit < rows.size()) {
+      store(bits, rows[bit] + offset, lane);
+    }
+  };
+  if (rows.size() <= 8) {
+    slice_bytes<1>(numbers, put);
+  } else {
+    slice_bytes<4>(numbers, put);
+  }
+}
+
+template <std::size_t bytes>
+HWY_INLINE void unslice_bytes(const Word* lines, std::size_t stride, std::size_t bits,
+                              std::uint32_t* numbers) {
+  for (std::size_t lane = 0; lane < line_lanes; lane += lanes) {
+    std::array<std::array<Vec, 8>, 4> v;
+#pragma GCC unroll 4
+    for (std::size_t byte = 0; byte < 4; ++byte) {
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < 8; ++i) {
+        const std::size_t bit = (8 * byte) + i;
+        v[byte][i] = byte < bytes && bit < bits ? load(lines + (bit * stride), lane) : hn::Zero(u32);
+      }
+      if (byte < bytes) {
+        transpose_bytes(v[byte]);
+      }
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) {
+      transpose_lanes(v[0][i], v[1][i], v[2][i], v[3][i]);
+      for (std::size_t byte = 0; byte < 4; ++byte) {
+        hn::Store(v[byte][i], u32, numbers + (((8 * byte) + i) * line_lanes) + lane);
+      }
+    }
+  }
+}
+
+inline void unslice(const Word* lines, std::size_t stride, std::size_t bits,
+                    std::uint32_t* numbers) {
+  if (bits <= 16) {
+    unslice_bytes<2>(lines, stride, bits, numbers);
+  } else {
+    unslice_bytes<4>(lines, stride, bits, numbers);
+  }
+}
+
+}  // namespace ecga::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

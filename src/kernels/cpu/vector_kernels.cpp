@@ -1,0 +1,63 @@
+#include "kernels/cpu/vector_kernels.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/vector_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/cpu/vector/patterns-inl.hpp"
+#include "kernels/cpu/vector/pricing-inl.hpp"
+#include "kernels/cpu/vector/product-inl.hpp"
+#include "kernels/cpu/vector/sampling-inl.hpp"
+#include "kernels/cpu/vector/slicing-inl.hpp"
+
+namespace ecga::cpu::HWY_NAMESPACE {
+
+VectorKernels gather_kernels() {
+  return {.target = HWY_TARGET,
+          .permute = permute,
+          .look_up = look_up,
+          .slice = slice,
+          .unslice = unslice,
+          .count_patterns = count_patterns,
+          .list_columns = list_columns,
+          .pack_panel = pack_panel,
+          .add_lists = add_lists,
+          .add_in_registers = add_in_registers,
+          .price = price};
+}
+
+}  // namespace ecga::cpu::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace ecga::cpu {
+
+HWY_EXPORT(gather_kernels);
+
+std::string VectorKernels::name() const {
+  std::string name = hwy::TargetName(target);
+  std::ranges::transform(name, name.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return name;
+}
+
+const std::vector<VectorKernels>& vector_kernels() {
+  static const std::vector<VectorKernels> all = [] {
+    std::vector<VectorKernels> found;
+    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+      // A choice of our own, since Highway's is one for the whole process.
+      hwy::ChosenTarget chosen;
+      chosen.Update(target);
+      const std::span table(HWY_DISPATCH_TABLE(gather_kernels));
+      found.push_back(table[table.size() == 1 ? 0 : chosen.GetIndex()]());
+    }
+    return found;
+  }();
+  return all;
+}
+
+}  // namespace ecga::cpu
+#endif
