@@ -8,6 +8,9 @@ add_executable(ecga_cli
   bench_fields.cpp
   bench_text.cpp
   bisect.cpp
+  checkpoint_options.cpp
+  compare.cpp
+  compare_report.cpp
   config_file.cpp
   evaluate.cpp
   info.cpp
@@ -17,11 +20,15 @@ add_executable(ecga_cli
   model.cpp
   output.cpp
   parser.cpp
+  plotter.cpp
   progress_line.cpp
   run.cpp
+  run_records.cpp
   run_report.cpp
   shared_options.cpp
   study_options.cpp
   sweep.cpp)
 set_target_properties(ecga_cli PROPERTIES OUTPUT_NAME ecga)
 target_link_libraries(ecga_cli PRIVATE ecga_experiments Boost::program_options)
+set_source_files_properties(plotter.cpp PROPERTIES
+  COMPILE_DEFINITIONS ECGA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

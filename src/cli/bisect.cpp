@@ -8,42 +8,13 @@
 #include <stdexcept>
 
 #include "cli/commands.hpp"
+#include "cli/plotter.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
 #include "experiments/bisect_tables.hpp"
 
 namespace ecga::cli {
 namespace {
-
-std::string format_estimate(const Estimate& estimate, int decimals) {
-  const auto format = [&](double value) {
-    return decimals == 0 ? format_count(std::llround(value))
-                         : fmt::format("{:.{}f}", value, decimals);
-  };
-  return format(estimate.value) + (estimate.margin ? " +- " + format(*estimate.margin) : "");
-}
-
-const Bisection* first_with(const BisectedSetting& bisected, Outcome outcome) {
-  const auto found = std::ranges::find(bisected.bisections, outcome, &Bisection::outcome);
-  return found == bisected.bisections.end() ? nullptr : &*found;
-}
-
-/// Why a setting has no figures.
-std::string shortfall(const BisectedSetting& bisected, const SettingNames& names) {
-  std::string text;
-  const std::string name = names.phrase(bisected.setting);
-  if (const Bisection* limited = first_with(bisected, Outcome::limit)) {
-    text += fmt::format(
-        "With {}, {} of {} bisections hit the limit: a population of {} was too small. Raise "
-        "--max-population.\n",
-        name, std::ranges::count(bisected.bisections, Outcome::limit, &Bisection::outcome),
-        bisected.bisections.size(), format_count(limited->too_small));
-  }
-  if (const Bisection* failed = first_with(bisected, Outcome::failed)) {
-    text += fmt::format("With {}, a run failed: {}\n", name, failed->error);
-  }
-  return text;
-}
 
 std::string fit_line(const ScalingFit& fit, const SettingNames& names) {
   const std::string series = names.phrase(fit.setting, "length");
@@ -96,6 +67,7 @@ void run_bisect(const Arguments& arguments) {
   options.tolerance = arguments.real("tolerance", 0, 1).value_or(options.tolerance);
   options.success = arguments.parsed("success", parse_success).value_or(options.success);
   options.max_population = arguments.count("max-population", 1, max_population);
+  const Plotter plotter(arguments);
 
   const BisectResult result = bisect(study, options);
   line.finish();
@@ -106,6 +78,7 @@ void run_bisect(const Arguments& arguments) {
   } else {
     print(bisect_report(study, options, result));
   }
+  plotter.draw();
   const auto failed = std::ranges::count_if(result.settings, [](const BisectedSetting& bisected) {
     return first_with(bisected, Outcome::failed) != nullptr;
   });
@@ -130,11 +103,13 @@ Command bisect_command() {
                    {
                        {"runs", "R", "successes in a row that a population must give (default 10)"},
                        {"repeats", "B", "bisections of each setting (default 10)"},
-                       {"tolerance", "T", "stop within this share of the population (default 0.05)"},
+                       {"tolerance", "T",
+                        "stop within this share of the population (default 0.05)"},
                        {"success", "NAME", "optimum or all-but-one-block (default optimum)"},
                        {"max-population", "N",
                         "give up above this (default: 32 times the default population)"},
                        out_flag(),
+                       plot_flag,
                        jobs_flag(),
                    }},
                   problem_flags(),

@@ -14,19 +14,14 @@ namespace ecga::cli {
 [[nodiscard]] Command sweep_command();
 [[nodiscard]] Command merge_command();
 [[nodiscard]] Command bisect_command();
+[[nodiscard]] Command compare_command();
 [[nodiscard]] Command info_command();
 
 /// In the order of the help.
 [[nodiscard]] inline std::vector<Command> commands() {
   return {
-      run_command(),
-      model_command(),
-      evaluate_command(),
-      bench_command(),
-      sweep_command(),
-      merge_command(),
-      bisect_command(),
-      info_command(),
+      run_command(),   model_command(),  evaluate_command(), bench_command(), sweep_command(),
+      merge_command(), bisect_command(), compare_command(),  info_command(),
   };
 }
 

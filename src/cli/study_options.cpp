@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "cli/shared_options.hpp"
@@ -14,9 +15,9 @@ namespace {
 
 /// The options that take lists, in the order of a study's columns.
 const std::vector<std::string_view>& axes() {
-  static const std::vector<std::string_view> names{"problem",    "order",     "layout",
-                                                   "search",     "partners",  "tournament",
-                                                   "crossover",  "length",    "population"};
+  static const std::vector<std::string_view> names{"problem",   "order",    "layout",
+                                                   "search",    "partners", "tournament",
+                                                   "crossover", "length",   "population"};
   return names;
 }
 
@@ -35,6 +36,18 @@ Option jobs_flag() {
           "runs at once; 1 for timing studies (default: many small ones, or one large one)"};
 }
 
+std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
+                                                         std::string_view units) {
+  return [&line, units](const StudyProgress& progress) {
+    const bool foretold = progress.seconds_left && progress.done < progress.total;
+    line.update(fmt::format(
+        "{} of {} {} done{} in {}{}", format_count(progress.done), format_count(progress.total),
+        units, units == "runs" ? "" : fmt::format(", by {} new runs,", format_count(progress.runs)),
+        format_seconds(progress.seconds),
+        foretold ? fmt::format("; about {} left", format_seconds(*progress.seconds_left)) : ""));
+  };
+}
+
 Study read_study(const Arguments& arguments, ProgressLine& line, std::string_view units) {
   Study study{.seed = read_seed(arguments),
               .directory = arguments.text("out").value_or(""),
@@ -44,14 +57,7 @@ Study read_study(const Arguments& arguments, ProgressLine& line, std::string_vie
     study.settings.push_back(
         {.problem = read_problem_options(point), .run = read_run_options(point)});
   }
-  study.on_progress = [&line, units](const StudyProgress& progress) {
-    const bool foretold = progress.seconds_left && progress.done < progress.total;
-    line.update(fmt::format(
-        "{} of {} {} done{} in {}{}", format_count(progress.done), format_count(progress.total),
-        units, units == "runs" ? "" : fmt::format(", by {} new runs,", format_count(progress.runs)),
-        format_seconds(progress.seconds),
-        foretold ? fmt::format("; about {} left", format_seconds(*progress.seconds_left)) : ""));
-  };
+  study.on_progress = study_reporter(line, units);
   return study;
 }
 
@@ -86,6 +92,35 @@ std::string SettingNames::phrase(const Setting& setting, std::string_view skippe
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string format_estimate(const Estimate& estimate, int decimals) {
+  const auto format = [&](double value) {
+    return decimals == 0 ? format_count(std::llround(value))
+                         : fmt::format("{:.{}f}", value, decimals);
+  };
+  return format(estimate.value) + (estimate.margin ? " +- " + format(*estimate.margin) : "");
+}
+
+const Bisection* first_with(const BisectedSetting& bisected, Outcome outcome) {
+  const auto found = std::ranges::find(bisected.bisections, outcome, &Bisection::outcome);
+  return found == bisected.bisections.end() ? nullptr : &*found;
+}
+
+std::string shortfall(const BisectedSetting& bisected, const SettingNames& names) {
+  std::string text;
+  const std::string name = names.phrase(bisected.setting);
+  if (const Bisection* limited = first_with(bisected, Outcome::limit)) {
+    text += fmt::format(
+        "With {}, {} of {} bisections hit the limit: a population of {} was too small. Raise "
+        "--max-population.\n",
+        name, std::ranges::count(bisected.bisections, Outcome::limit, &Bisection::outcome),
+        bisected.bisections.size(), format_count(limited->too_small));
+  }
+  if (const Bisection* failed = first_with(bisected, Outcome::failed)) {
+    text += fmt::format("With {}, a run failed: {}\n", name, failed->error);
+  }
+  return text;
+}
+
 Json study_fields(const Study& study, const StudyResult& result) {
   return {{"schema", json_schema},
           {"seed", result.seed},
@@ -110,10 +145,11 @@ std::string study_footer(const Study& study, const StudyResult& result) {
   if (study.directory.empty()) {
     return text + "Nothing was saved: give --out DIR to keep the runs.\n";
   }
-  return text + fmt::format("{} in {}{}\n",
-                            result.interrupted ? "Interrupted. The finished runs are" : "The runs are",
-                            quote_path(study.directory),
-                            result.interrupted ? ": the same command goes on from there." : ".");
+  return text +
+         fmt::format("{} in {}{}\n",
+                     result.interrupted ? "Interrupted. The finished runs are" : "The runs are",
+                     quote_path(study.directory),
+                     result.interrupted ? ": the same command goes on from there." : ".");
 }
 
 }  // namespace ecga::cli

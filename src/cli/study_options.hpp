@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_line.hpp"
+#include "experiments/bisect.hpp"
 #include "experiments/study.hpp"
 
 // What sweep and bisect share: their options, their progress and the frame of their reports.
@@ -15,7 +17,11 @@ namespace ecga::cli {
 [[nodiscard]] Option out_flag();
 [[nodiscard]] Option jobs_flag();
 
-/// Its progress goes to `line`, which must outlive it, in `units` such as "runs".
+/// Shows progress on `line`, which must outlive it, in `units` such as "runs".
+[[nodiscard]] std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
+                                                                       std::string_view units);
+
+/// With a study_reporter().
 [[nodiscard]] Study read_study(const Arguments& arguments, ProgressLine& line,
                                std::string_view units);
 
@@ -33,6 +39,15 @@ class SettingNames {
  private:
   TextRow columns_;
 };
+
+/// Such as "1,250 +- 40".
+[[nodiscard]] std::string format_estimate(const Estimate& estimate, int decimals);
+
+/// Null if no bisection of the setting had this outcome.
+[[nodiscard]] const Bisection* first_with(const BisectedSetting& bisected, Outcome outcome);
+
+/// Lines that say why a setting has no figures.
+[[nodiscard]] std::string shortfall(const BisectedSetting& bisected, const SettingNames& names);
 
 /// The fields that both commands' JSON starts with.
 [[nodiscard]] Json study_fields(const Study& study, const StudyResult& result);

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "cli/commands.hpp"
+#include "cli/plotter.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
 #include "experiments/ranks.hpp"
@@ -44,9 +45,9 @@ std::string sweep_report(const Study& study, const SweepResult& result) {
     TextRow& row = rows.emplace_back(names.cells(swept.setting));
     row.insert(row.end(), {format_count(swept.finished), format_count(swept.solved)});
     if (swept.finished > 0) {
-      row.insert(row.end(), {fmt::format("{:.1f}", swept.generations),
-                             format_count(std::llround(swept.evaluations)),
-                             format_seconds(swept.seconds)});
+      row.insert(row.end(),
+                 {fmt::format("{:.1f}", swept.generations),
+                  format_count(std::llround(swept.evaluations)), format_seconds(swept.seconds)});
     }
     row.resize(rows[0].size(), "-");
     if (swept.failed > 0) {
@@ -67,6 +68,7 @@ void run_sweep(const Arguments& arguments) {
   if (arguments.has("shard") && study.directory.empty()) {
     arguments.fail("shard", "it needs --out DIR, to keep this shard's runs");
   }
+  const Plotter plotter(arguments);
   const std::unique_ptr<Ranks> ranks = Ranks::join();
   options.ranks = ranks.get();
 
@@ -83,6 +85,7 @@ void run_sweep(const Arguments& arguments) {
   } else {
     print(sweep_report(study, result));
   }
+  plotter.draw();
   if (result.new_failures > 0 && !result.interrupted) {
     throw std::runtime_error(
         fmt::format("{} of {} new runs failed", result.new_failures, result.new_runs));
@@ -103,6 +106,7 @@ Command sweep_command() {
                        {
                            {"runs", "R", "runs of each setting (default 10)"},
                            out_flag(),
+                           plot_flag,
                            jobs_flag(),
                            {"shard", "I/N", "make only the I-th of N equal parts of the runs"},
                            {"ioh", "DIR", "also write the runs in IOHprofiler's format"},

@@ -136,7 +136,8 @@ bool fits_group(std::span<const PatternCount> table, std::size_t bits, std::uint
 /// The invariants that recipe.hpp states, which the back ends index by unchecked.
 bool is_valid(const Recipe& recipe, std::uint32_t length) {
   const auto& [seed, epoch, population, shuffled, groups, tables] = recipe;
-  if (!has_whole_lists(groups) || shuffled > population || tables.starts.size() != groups.starts.size()) {
+  if (!has_whole_lists(groups) || shuffled > population ||
+      tables.starts.size() != groups.starts.size()) {
     return false;
   }
   if (recipe.is_random()) {

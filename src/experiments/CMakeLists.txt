@@ -2,6 +2,8 @@ find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
 
 add_library(ecga_experiments STATIC
   bench.cpp
+  compare.cpp
+  compare_files.cpp
   csv.cpp
   result_fields.cpp
   statistics.cpp)

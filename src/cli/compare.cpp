@@ -1,0 +1,157 @@
+#include "experiments/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.hpp"
+#include "cli/compare_report.hpp"
+#include "cli/output.hpp"
+#include "cli/plotter.hpp"
+#include "cli/progress_line.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/study_options.hpp"
+#include "core/random.hpp"
+#include "experiments/bisect_tables.hpp"
+#include "experiments/compare_files.hpp"
+
+namespace ecga::cli {
+namespace {
+
+CompareOptions read_compare_options(const Arguments& arguments) {
+  const std::vector<Arguments> each =
+      arguments.with_default("search", "exact,gm,screened").each("search");
+  CompareOptions options{.run = read_run_options(each.front()),
+                         .searches = {},
+                         .runs = arguments.count("runs", 1, max_study_tasks).value_or(3)};
+  for (const Arguments& item : each) {
+    options.searches.push_back(read_model_options(item).search);
+  }
+  return options;
+}
+
+BisectOptions read_whole_run_options(const Arguments& arguments) {
+  BisectOptions options;
+  options.runs = arguments.count("successes", 1, max_study_tasks).value_or(options.runs);
+  options.repeats = arguments.count("repeats", 1, max_study_tasks).value_or(3);
+  options.success = arguments.parsed("success", parse_success).value_or(options.success);
+  options.max_population = arguments.count("max-population", 1, max_population);
+  return options;
+}
+
+/// Each search with a free population, and no limit that would fail its runs.
+std::vector<Setting> whole_run_settings(Setting setting, const std::vector<Search>& searches) {
+  RunOptions& run = setting.run;
+  run.population.reset();
+  run.seed.reset();
+  run.stop = {.target = run.stop.target, .interrupt = run.stop.interrupt};
+  std::vector<Setting> settings;
+  for (const Search search : searches) {
+    if (search != Search::reference) {  // Its runs are those of exact.
+      run.model.search = search;
+      settings.push_back(setting);
+    }
+  }
+  return settings;
+}
+
+void run_compare(const Arguments& arguments) {
+  CompareOptions options = read_compare_options(arguments);
+  const BisectOptions whole_run_options = read_whole_run_options(arguments);
+  Setting setting{.problem = read_problem_options(arguments), .run = options.run};
+  const std::unique_ptr<Problem> problem = make_suite_problem(setting.problem);
+  const std::size_t blocks = problem->true_groups().size();
+  const std::filesystem::path directory = arguments.text("out").value_or("");
+  const Plotter plotter(arguments);
+  std::optional<Engine> engine(read_engine_options(arguments));
+  check_comparison(*engine, *problem, options);
+  if (!directory.empty()) {
+    options.run.seed = claim_directory(directory, setting, *engine);
+  } else if (!options.run.seed) {
+    options.run.seed = draw_seed();
+  }
+
+  ProgressLine line(arguments);
+  line.note(
+      fmt::format("{}; seed {}\n{}", problem->name(), *options.run.seed, format_engine(*engine)));
+  const Comparison comparison =
+      compare_models(*engine, *problem, options, [&](const ComparedModel& model) {
+        line.update(
+            fmt::format("run {} of {}  generation {}", model.run, options.runs, model.generation));
+      });
+  line.finish();
+  if (!directory.empty()) {
+    write_models(directory, setting, comparison, blocks);
+  }
+  Json json = comparison_fields(*engine, *problem, setting, comparison);
+  if (!arguments.flag("json")) {
+    print(comparison_text(comparison, blocks));
+  }
+  engine.reset();  // The bisection starts engines of its own, which need the memory.
+
+  if (!arguments.flag("models-only") && !comparison.interrupted) {
+    const Study study{.settings = whole_run_settings(setting, comparison.searches),
+                      .seed = comparison.seed,
+                      .directory = directory.empty() ? directory : directory / "bisect",
+                      .engine = read_engine_options(arguments),
+                      .on_progress = study_reporter(line, "bisections")};
+    const BisectResult whole_runs = bisect(study, whole_run_options);
+    line.finish();
+    for (const std::string& note : whole_runs.notes) {
+      line.note(note);
+    }
+    json["interrupted"] = whole_runs.interrupted;
+    json["whole_runs"] = bisect_tables(whole_runs)["summary"];
+    if (!arguments.flag("json")) {
+      print(fmt::format("\n{}", whole_runs_text(study, whole_run_options, whole_runs)));
+    }
+  }
+  if (arguments.flag("json")) {
+    print_json(json);
+  }
+  plotter.draw();
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {
+      .name = "compare",
+      .summary = "Compare the model searches on the same populations",
+      .details =
+          "Every search models the winners of each generation of exact runs. Then a bisection "
+          "finds "
+          "the\npopulation and the evaluations that each search needs in runs of its own.",
+      .examples = {"ecga compare --length 100 --search exact,gm,screened --out comparison --plot",
+                   "ecga compare --length 550 --layout shuffled --models-only"},
+      .options = {problem_flags(),
+                  without(run_flags(), {"search", "population"}),
+                  {"Models",
+                   {
+                       {"search", "LIST", "searches to hold against exact (default gm,screened)"},
+                       {"population", "N", "strings in a population (default: exact's rule)"},
+                       {"runs", "R", "exact runs whose winners are modelled (default 3)"},
+                   }},
+                  stop_flags(),
+                  {"Whole runs",
+                   {
+                       {"models-only", "", "skip the bisection"},
+                       {"successes", "R",
+                        "successes in a row that a population needs (default 10)"},
+                       {"success", "RULE", "optimum or all-but-one-block (default optimum)"},
+                       {"repeats", "K", "bisections for each search (default 3)"},
+                       {"max-population", "N", "give up past this (default: 32 times the rule)"},
+                   }},
+                  {"Files",
+                   {
+                       {"out", "DIR", "write models.csv, and the bisection under DIR/bisect"},
+                       plot_flag,
+                   }}},
+      .run = run_compare};
+}
+
+}  // namespace ecga::cli

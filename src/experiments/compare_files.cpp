@@ -1,0 +1,146 @@
+#include "experiments/compare_files.hpp"
+
+#include <fmt/format.h>
+
+#include <ecga/error.hpp>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/files.hpp"
+#include "core/random.hpp"
+#include "experiments/csv.hpp"
+#include "experiments/run_row.hpp"
+
+namespace ecga {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view models_name = "models.csv";
+
+void add_pairs(Json& row, const PairCounts& pairs) {
+  row["precision"] = or_null(pairs.precision());
+  row["recall"] = or_null(pairs.recall());
+}
+
+/// What the rows of one directory share. The searches and the number of runs may change.
+Json shared_options(const Setting& setting) {
+  Json options = setting_fields(setting);
+  options.erase("search");
+  options["partners"] = setting.run.model.partners;
+  options["instance_seed"] = setting.problem.instance_seed;
+  options["population"] = or_null(setting.run.population);
+  options["seed"] = or_null(setting.run.seed);
+  return options;
+}
+
+/// Null if the directory holds no results.
+Json stored_options(const fs::path& directory) {
+  const fs::path path = directory / "manifest.json";
+  if (!fs::exists(path) && !fs::exists(directory / models_name)) {
+    return {};
+  }
+  Json manifest = Json::parse(std::ifstream(path), nullptr, false);
+  if (!manifest.is_object() || manifest["command"] != "compare" ||
+      manifest["schema"] != json_schema || !manifest["options"].is_object() ||
+      !manifest["options"]["seed"].is_number_unsigned()) {
+    throw InputError(fmt::format("{} holds results that are not a comparison's; choose another",
+                                 quote_path(directory)));
+  }
+  return manifest["options"];
+}
+
+Json model_rows(const Setting& setting, const Comparison& comparison, std::size_t blocks) {
+  Json rows = Json::array();
+  Setting own = setting;
+  for (const ComparedModel& model : comparison.models) {
+    own.run.model.search = model.search;
+    Json& row = rows.emplace_back(setting_fields(own));
+    row["population"] = comparison.population;
+    row["run"] = model.run;
+    row["seed"] = model.seed;
+    row["generation"] = model.generation;
+    row["cost"] = model.cost;
+    row["cost_above_exact"] = model.cost_above_exact;
+    row["identical"] = model.identical;
+    row["group_count"] = model.groups;
+    row["blocks"] = blocks == 0 ? Json() : Json(blocks);
+    row["blocks_found"] = blocks == 0 ? Json() : Json(model.blocks_found);
+    add_pairs(row, model.pairs);
+    row["seconds"] = model.seconds;
+    row["schema"] = json_schema;
+  }
+  return rows;
+}
+
+Json summary_rows(const Comparison& comparison, std::size_t blocks) {
+  Json rows = Json::array();
+  for (const Search search : comparison.searches) {
+    const SearchSummary summary = comparison.summary(search);
+    const bool any = summary.models > 0;
+    Json& row = rows.emplace_back();
+    row["search"] = to_string(search);
+    row["models"] = summary.models;
+    row["identical"] = summary.identical;
+    row["cost_above_exact"] = any ? Json(summary.cost_above_exact) : Json();
+    row["most_blocks_found"] = any && blocks > 0 ? Json(summary.most_blocks_found) : Json();
+    add_pairs(row, summary.pairs);
+    row["seconds"] = any ? Json(summary.seconds) : Json();
+  }
+  return rows;
+}
+
+}  // namespace
+
+Json comparison_fields(const Engine& engine, const Problem& problem, const Setting& setting,
+                       const Comparison& comparison) {
+  const std::size_t blocks = problem.true_groups().size();
+  Json fields;
+  fields["schema"] = json_schema;
+  fields["problem"] = problem.name();
+  fields["length"] = problem.length();
+  fields["population"] = comparison.population;
+  fields["seed"] = comparison.seed;
+  fields["blocks"] = blocks == 0 ? Json() : Json(blocks);
+  fields.update(engine_fields(engine));
+  fields["interrupted"] = comparison.interrupted;
+  fields["searches"] = summary_rows(comparison, blocks);
+  fields["whole_runs"] = Json();
+  fields["models"] = model_rows(setting, comparison, blocks);
+  return fields;
+}
+
+std::uint64_t claim_directory(const fs::path& directory, const Setting& setting,
+                              const Engine& engine) {
+  make_directories(directory);
+  check_replaceable(directory / models_name);
+  Json stored = stored_options(directory);
+  Json options = shared_options(setting);
+  if (!setting.run.seed) {
+    options["seed"] = stored.is_null() ? Json(draw_seed()) : stored["seed"];
+  }
+  for (const auto& [name, value] : options.items()) {
+    if (!stored.is_null() && stored[name] != value) {
+      throw InputError(fmt::format("{} holds a comparison with {} {}, not {}; choose another",
+                                   quote_path(directory), name, json_line(stored[name]),
+                                   json_line(value)));
+    }
+  }
+  const Json manifest{{"schema", json_schema},
+                      {"command", "compare"},
+                      {"version", ECGA_VERSION},
+                      {"options", options},
+                      {"hardware", Json::array({engine_fields(engine)})}};
+  replace_file(directory / "manifest.json", json_line(manifest) + '\n');
+  return options["seed"];
+}
+
+void write_models(const fs::path& directory, const Setting& setting, const Comparison& comparison,
+                  std::size_t blocks) {
+  const fs::path path = directory / models_name;
+  if (!comparison.models.empty() && !(comparison.interrupted && fs::exists(path))) {
+    replace_file(path, csv_table(model_rows(setting, comparison, blocks)));
+  }
+}
+
+}  // namespace ecga

@@ -1,0 +1,106 @@
+import json
+import random
+import resource
+import signal
+import time
+
+import pytest
+
+RUN = ("run", "--length", 40, "--order", 4, "--layout", "shuffled", "--seed", 1)
+# An unreachable target keeps it restarting until its last generation.
+LONG = (*RUN, "--crossover", 0.8, "--tournament", 2, "--target", 99, "--max-generations", 120)
+
+
+def outcome(fields):
+    return {k: v for k, v in fields.items() if not k.endswith(("seconds", "memory_bytes"))}
+
+
+def log_of(path):
+    return [outcome(json.loads(line)) for line in path.read_text().splitlines()]
+
+
+def await_generations(process, count):
+    for line in process.stderr:
+        count -= line.startswith("generation")
+        if count == 0:
+            return
+
+
+def test_twenty_kills_change_neither_the_result_nor_the_log(ecga, tmp_path):
+    unbroken = ecga.json(*LONG, "--log", "unbroken")
+    moments = random.Random(1)
+    command = (*LONG, "--checkpoint", "f", "--checkpoint-seconds", 0)
+    for _ in range(20):
+        with ecga.start(*command, "--log", "broken") as process:
+            # The line comes just before that generation's log entry and its save.
+            await_generations(process, moments.randint(2, 4))
+            time.sleep(moments.uniform(0, 0.002))
+            process.kill()
+        command = ("run", "--resume", "f")
+    assert outcome(ecga.json(*command, "--log", "broken")) == outcome(unbroken)
+    assert log_of(tmp_path / "broken") == log_of(tmp_path / "unbroken")
+    assert not (tmp_path / "f.partial").exists()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_the_run_where_it_is(ecga, number):
+    with ecga.start(*LONG[:-2], "--checkpoint", "f", "--json") as process:
+        await_generations(process, 3)
+        process.send_signal(number)
+        out, err = process.communicate()
+    assert process.returncode == 128 + number
+    assert "--resume 'f'" in err
+    reached = json.loads(out)["generations"]
+    assert ecga.json("run", "--resume", "f", "--max-generations", 0)["generations"] == reached
+    limit = ("--max-generations", reached + 2)
+    resumed = ecga.json("run", "--resume", "f", *limit)
+    assert outcome(resumed) == outcome(ecga.json(*LONG[:-2], *limit))
+
+
+def test_limits_are_kept_unless_given_and_the_same_flags_may_be_repeated(ecga):
+    first = ecga.json(*RUN, "--max-generations", 1, "--checkpoint", "f")
+    assert outcome(ecga.json("run", "--resume", "f")) == outcome(first)
+    ended = ecga.json(*RUN, "--resume", "f", "--checkpoint", "g", "--max-generations", 99)
+    assert outcome(ended) == outcome(ecga.json(*RUN)) == outcome(ecga.json("run", "--resume", "g"))
+    assert ecga.json("run", "--resume", "f")["generations"] == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (("--length", 44), "is a checkpoint of the problem"),
+        (("--instance-seed", 2), "is a checkpoint of the problem"),
+        (("--seed", 2), "cannot change it, and has 1"),
+        (("--population", 100), "cannot change it"),
+        (("--tournament", 8), "cannot change it, and has 16"),
+        (("--crossover", 0.5), "cannot change it"),
+        (("--search", "gm"), "cannot change it, and has exact"),
+        (("--partners", 3), "cannot change it"),
+        (("--log", "./f"), "the same file"),
+    ],
+)
+def test_what_would_change_a_resumed_run_is_refused(ecga, tmp_path, flags, message):
+    ecga.json(*RUN, "--max-generations", 1, "--checkpoint", "f")
+    before = (tmp_path / "f").read_bytes()
+    assert message in ecga.refusal("run", "--resume", "f", *flags)
+    assert (tmp_path / "f").read_bytes() == before
+
+
+def test_a_bad_checkpoint_path_leaves_the_log_alone(ecga, tmp_path):
+    (tmp_path / "log").write_text("earlier\n")
+    assert "cannot write" in ecga.refusal(*RUN, "--checkpoint", "no/such", "--log", "log")
+    assert "is not a checkpoint" in ecga.refusal(*RUN, "--checkpoint", "log")
+    assert "needs --checkpoint" in ecga.refusal(*RUN, "--checkpoint-seconds", 1)
+    assert (tmp_path / "log").read_text() == "earlier\n"
+
+
+def test_a_full_disk_is_an_error_and_the_last_checkpoint_survives(ecga, tmp_path):
+    ecga.json(*RUN, "--max-generations", 1, "--checkpoint", "f")
+    before = (tmp_path / "f").read_bytes()
+    _, err = ecga.end(
+        *("run", "--resume", "f", "--max-generations", 2),
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert "cannot write 'f'" in err
+    assert (tmp_path / "f").read_bytes() == before
