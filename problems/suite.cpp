@@ -177,6 +177,20 @@ class SuiteProblem final : public Problem {
     return groups;
   }
 
+  [[nodiscard]] std::optional<std::uint32_t> blocks_solved(
+      const std::string& solution) const override {
+    std::uint32_t solved = 0;
+    for (std::size_t block = 0; block < true_blocks_; ++block) {
+      const std::span<const std::uint32_t> literals = sum_.literals[block];
+      const auto ones = std::ranges::count_if(literals, [&](std::uint32_t literal) {
+        return (solution.at(literal / 2) == '1') != (literal % 2 == 1);
+      });
+      const Score* values = &sum_.values[sum_.first_value[block]];
+      solved += values[ones] == values[literals.size()] ? 1 : 0;
+    }
+    return solved;
+  }
+
  private:
   /// The score of the next block, of `size` bits, when `ones` of its literals are true.
   [[nodiscard]] Score value(Score size, Score ones) const {

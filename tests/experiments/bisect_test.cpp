@@ -8,7 +8,7 @@
 
 #include "experiments/bisect_tables.hpp"
 #include "experiments/sweep.hpp"
-#include "study_support.hpp"
+#include "support/studies.hpp"
 #include "support/scratch.hpp"
 
 namespace ecga {
@@ -133,7 +133,7 @@ TEST_F(Bisect, ASettingThatCannotRunFailsAlone) {
 }
 
 TEST_F(Bisect, AnotherCriterionOrCommandIsRefused) {
-  bisect(study, options);
+  EXPECT_GT(bisect(study, options).new_runs, 0);
   options.success = Success::all_but_one_block;
   EXPECT_TRUE(refuses([&] { return bisect(study, options); }, "--success optimum"));
   EXPECT_TRUE(refuses([&] { return sweep(study); }, "'ecga bisect'"));

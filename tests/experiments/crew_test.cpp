@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "experiments/tally.hpp"
-#include "study_support.hpp"
+#include "support/studies.hpp"
 
 namespace ecga {
 namespace {

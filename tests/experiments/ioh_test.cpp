@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/sweep.hpp"
-#include "study_support.hpp"
+#include "support/studies.hpp"
 #include "support/scratch.hpp"
 
 namespace ecga {

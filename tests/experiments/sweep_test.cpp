@@ -9,7 +9,7 @@
 
 #include "experiments/merge.hpp"
 #include "experiments/run_store.hpp"
-#include "study_support.hpp"
+#include "support/studies.hpp"
 #include "support/scratch.hpp"
 
 namespace ecga {
