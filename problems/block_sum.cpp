@@ -87,7 +87,7 @@ HWY_INLINE void add(const Number& value, unsigned value_width, Number& total,
     const Bits addend = j < value_width ? value[j] : hn::Zero(tag);
     const Bits odd = hn::Xor(total[j], addend);
     total[j] = hn::Xor(odd, carry);
-    carry = hn::IfVecThenElse(odd, carry, addend);
+    carry = hn::Or(hn::And(odd, carry), hn::AndNot(odd, addend));
   }
 }
 

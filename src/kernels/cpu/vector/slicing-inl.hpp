@@ -37,8 +37,15 @@ template <int shift>
 HWY_INLINE void swap_bits(Vec& low, Vec& high, std::uint32_t mask) {
   const Vec inside = hn::Set(u32, mask);
   const Vec down = hn::ShiftRight<shift>(low);
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  // Only here does IfVecThenElse choose bit by bit.
   low = hn::IfVecThenElse(inside, low, hn::ShiftLeft<shift>(high));
   high = hn::IfVecThenElse(inside, down, high);
+#else
+  const Vec differ = hn::And(inside, hn::Xor(down, high));
+  low = hn::Xor(low, hn::ShiftLeft<shift>(differ));
+  high = hn::Xor(high, differ);
+#endif
 }
 
 /// In every byte, swaps bit j of vector i with bit i of vector j.
