@@ -6,8 +6,11 @@ endif()
 enable_language(CUDA)
 find_package(CUDAToolkit 12 REQUIRED)
 
-# CMake 3.25 rejects CUDA_STANDARD 20.
-set(ecga_cuda_flags -std=c++20 --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra)
+# CMake 3.25.1 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+
+set(ecga_cuda_flags --expt-relaxed-constexpr -lineinfo -Xcompiler=-Wall,-Wextra)
 if(ECGA_WERROR)
   list(APPEND ecga_cuda_flags -Werror=all-warnings -Xcompiler=-Werror)
 endif()
@@ -16,3 +19,7 @@ target_compile_options(ecga PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${ecga_cuda_flag
 # The static runtime looks for the driver only when it is called, so one binary serves machines
 # with and without a GPU.
 target_link_libraries(ecga PRIVATE CUDA::cudart_static)
+
+string(FIND "${CMAKE_CUDA_ARCHITECTURES}" 90a ecga_hopper_place)
+target_compile_definitions(ecga PRIVATE
+  $<$<COMPILE_LANGUAGE:CUDA>:ECGA_WITH_WGMMA=$<NOT:$<EQUAL:${ecga_hopper_place},-1>>>)

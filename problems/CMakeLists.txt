@@ -1,2 +1,5 @@
 target_sources(ecga PRIVATE table.cpp table_cells.cpp table_outline.cpp)
 target_sources(ecga PRIVATE block_sum.cpp suite.cpp)
+if(ECGA_CUDA)
+  target_sources(ecga PRIVATE block_sum.cu)
+endif()

@@ -6,7 +6,9 @@
 
 namespace ecga::cuda {
 
-Gpus find_gpus() { return {.devices = {}, .why_none = "this build has no CUDA support"}; }
+Gpus find_gpus() {
+  return {.devices = {}, .ordinals = {}, .why_none = "this build has no CUDA support"};
+}
 
 std::unique_ptr<Backend> make_backend(const EngineOptions& /*options*/) {
   throw InputError(find_gpus().why_none);

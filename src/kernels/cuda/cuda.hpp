@@ -11,7 +11,8 @@ namespace ecga::cuda {
 
 struct Gpus {
   std::vector<Device> devices;
-  std::string why_none;  ///< Set when `devices` is empty.
+  std::vector<int> ordinals;  ///< CUDA's number for each device.
+  std::string why_none;       ///< Set when `devices` is empty.
 };
 
 [[nodiscard]] Gpus find_gpus();

@@ -1,0 +1,245 @@
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "kernels/cuda/cuda.hpp"
+#include "kernels/cuda/links.cuh"
+#include "kernels/cuda/partners.cuh"
+#include "kernels/cuda/product.cuh"
+#include "kernels/cuda/sampler.cuh"
+#include "kernels/cuda/selection.cuh"
+#include "kernels/cuda/tables.cuh"
+
+namespace ecga::cuda {
+namespace {
+
+Kernel parse_kernel(std::string_view name) {
+  return name == "wgmma" ? Kernel::wgmma : name == "mma" ? Kernel::mma : Kernel::popc;
+}
+
+/// What lives as long as one run.
+struct Run {
+  Workload workload;
+  const Problem* problem = nullptr;
+  std::unique_ptr<DeviceEvaluator> evaluator;
+  Buffer<Cost> n_log_n;
+  Buffer<Score> scores;
+  Sampler sampler;
+  Winners winners;
+  Buffer<std::uint32_t> winner_columns;
+  Winners copied;     ///< In the present population.
+  Winners set_aside;  ///< For the next.
+  bool has_set_aside = false;
+};
+
+class CudaBackend final : public Backend {
+ public:
+  explicit CudaBackend(const EngineOptions& options)
+      : options_(options),
+        device_(find_gpus().devices.at(options.gpu)),
+        context_(find_gpus().ordinals.at(options.gpu), parse_kernel(options.kernel)) {}
+
+  const Device& device() const override { return device_; }
+  const std::string& kernel() const override { return options_.kernel; }
+  std::uint32_t threads() const override { return options_.threads; }
+  const Shortcuts& shortcuts() const override { return options_.shortcuts; }
+  std::uint32_t length() const override { return run_.workload.length; }
+  const CostView& costs() const override { return costs_.view(); }
+
+  std::uint64_t memory_available() const override {
+    const std::uint64_t available = context_.bytes_available();
+    return std::min(available, options_.memory_limit.value_or(available));
+  }
+  std::uint64_t memory_needed(const Workload& workload) const override {
+    return plan_memory(workload, shortcuts(), memory_available()).peak;
+  }
+  std::uint64_t memory_peak() const override { return context_.bytes_at_peak(); }
+
+  void load(const BitMatrix& rows, const Workload& workload) override {
+    begin(workload);
+    run_.winners.load(queue(), rows);
+  }
+
+  void prepare(const Problem& problem, const Workload& workload) override {
+    begin(workload);
+    run_.problem = &problem;
+    run_.evaluator = problem.device_evaluator(queue().stream);
+    run_.scores = Buffer<Score>(queue(), workload.population);
+  }
+
+  Fittest sample(const Recipe& recipe) override {
+    context_.activate();
+    if (std::exchange(run_.has_set_aside, false)) {
+      std::swap(run_.copied, run_.set_aside);
+    }
+    run_.sampler = Sampler(context_, recipe);
+    for_each_batch(recipe.population, [&](std::uint32_t first, std::uint32_t count, Strings batch) {
+      generate({.first = first, .count = count}, batch);
+      evaluate(batch, count, run_.scores.data() + first);
+    });
+    return find_fittest(queue(), run_.scores);
+  }
+
+  void select(const Tournament& tournament) override {
+    context_.activate();
+    run_.winner_columns = {};
+    Selection selection =
+        hold_tournaments(queue(), tournament, run_.scores, shortcuts().distinct_winners);
+    run_.winners.arrange(queue(), length(), selection.staging);
+    generate({.list = selection.strings.data(),
+              .count = static_cast<std::uint32_t>(selection.strings.size())},
+             run_.winners.strings());
+    run_.winner_columns = std::move(selection.columns);
+
+    if (const std::uint32_t copied = run_.workload.copied; copied > 0) {
+      run_.set_aside.clear(queue(), length(), copied);
+      gather_winners(run_.workload.population - copied, copied, run_.set_aside.strings());
+      run_.has_set_aside = true;
+    }
+    // So that this step's time is not booked to the next.
+    queue().wait();
+  }
+
+  Tables tables(const BitSets& sets) override {
+    context_.activate();
+    return count_tables(context_, run_.winners, sets);
+  }
+
+  Tables tables_of_copied(const BitSets& sets) override {
+    context_.activate();
+    return count_tables(context_, run_.has_set_aside ? run_.set_aside : run_.copied, sets);
+  }
+
+  void set_copied(const BitMatrix& strings) override {
+    context_.activate();
+    run_.set_aside.load(queue(), strings);
+    run_.has_set_aside = true;
+  }
+
+  std::vector<Cost> entropies(const BitSets& sets, const StopSignal& stop) override {
+    context_.activate();
+    return count_entropies(context_, run_.winners, device_costs(), sets, stop);
+  }
+
+  std::vector<Link> links(const Cover& cover, const StopSignal& stop) override {
+    context_.activate();
+    return find_links(context_, run_.winners, device_costs(), cover, shortcuts().bounds, stop);
+  }
+
+  std::vector<Partner> partners(std::span<const VaryingBit> bits, std::uint32_t count,
+                                const StopSignal& stop) override {
+    context_.activate();
+    return find_partners(context_, run_.winners, device_costs(), bits, count, shortcuts().bounds,
+                         stop);
+  }
+
+  BitMatrix winners() override {
+    BitMatrix all(run_.workload.population, length());
+    for_each_batch(all.count(), [&](std::uint32_t first, std::uint32_t count, Strings batch) {
+      queue().zero(batch.words, batch.size() * sizeof(std::uint32_t));
+      gather_winners(first, count, batch);
+      download(queue(), batch, count, all, first);
+    });
+    return all;
+  }
+
+  BitMatrix strings(std::uint32_t start, std::uint32_t total) override {
+    BitMatrix all(total, length());
+    for_each_batch(total, [&](std::uint32_t first, std::uint32_t count, Strings batch) {
+      generate({.first = start + first, .count = count}, batch);
+      download(queue(), batch, count, all, first);
+    });
+    return all;
+  }
+
+  std::uint64_t population_hash() override {
+    context_.activate();
+    const Buffer<unsigned long long> sum(queue(), std::vector<unsigned long long>{0});
+    for_each_batch(run_.workload.population,
+                   [&](std::uint32_t first, std::uint32_t count, Strings batch) {
+                     generate({.first = first, .count = count}, batch);
+                     add_hashes(queue(), batch, first, count, sum.data());
+                   });
+    return queue().download(sum.data(), 1).front();
+  }
+
+  CountingRate time_counting(std::uint32_t rows, std::uint32_t columns) override {
+    context_.activate();
+    return time_product(context_, parse_kernel(device_.kernels.front()), rows, columns);
+  }
+
+ private:
+  const Queue& queue() const { return context_.queue(); }
+
+  CostView device_costs() const {
+    CostView view = costs();
+    view.n_log_n = run_.n_log_n.data();
+    return view;
+  }
+
+  void begin(const Workload& workload) {
+    const MemoryPlan plan = plan_memory(workload, shortcuts(), memory_available());
+    run_ = {};
+    run_.workload = workload;
+    context_.reset(plan.peak);
+    static_cast<void>(context_.workspace<std::byte>(plan.workspace));
+    run_.winners.reserve(queue(), workload.length, plan.stages);
+    costs_.resize(workload.population);
+    run_.n_log_n = Buffer<Cost>(queue(), costs_.entries().size());
+    queue().upload(run_.n_log_n.data(), costs_.entries().data(), run_.n_log_n.size());
+  }
+
+  /// Calls use(first, count, batch) with room in the workspace for each batch of `total` strings.
+  template <class Use>
+  void for_each_batch(std::uint32_t total, const Use& use) {
+    context_.activate();
+    const std::size_t fitting = context_.workspace_bytes() / (std::size_t{length()} * stage_bytes);
+    const std::size_t most = std::max<std::size_t>(fitting, 1) * stage_strings;
+    for (std::uint32_t first = 0; first < total;) {
+      const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(most, total - first));
+      Strings batch{.length = length(), .stages = ceil_div(count, stage_strings)};
+      batch.words = context_.workspace<std::uint32_t>(batch.size());
+      use(first, count, batch);
+      first += count;
+    }
+  }
+
+  void generate(const Picks& picks, const Strings& target) const {
+    run_.sampler.generate(context_, picks, run_.copied.strings(), target);
+  }
+
+  void gather_winners(std::uint32_t first, std::uint32_t count, const Strings& target) const {
+    gather(queue(), run_.winners.strings(), 0, {run_.winner_columns.data(), first, count}, target);
+  }
+
+  void evaluate(const Strings& batch, std::uint32_t count, Score* scores) const {
+    if (run_.evaluator) {
+      run_.evaluator->evaluate({.words = reinterpret_cast<const std::uint64_t*>(batch.words),
+                                .stride = batch.stride() / 2,
+                                .length = batch.length,
+                                .count = count},
+                               scores);
+      return;
+    }
+    BitMatrix strings(count, batch.length);
+    download(queue(), batch, count, strings, 0);
+    std::vector<Score> host_scores(count);
+    run_.problem->evaluate(strings.view(), host_scores);
+    queue().upload(scores, host_scores);
+  }
+
+  EngineOptions options_;
+  Device device_;
+  Context context_;
+  CostTable costs_;
+  Run run_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_backend(const EngineOptions& options) {
+  return std::make_unique<CudaBackend>(options);
+}
+
+}  // namespace ecga::cuda

@@ -1,0 +1,60 @@
+#include <limits>
+
+#include "kernels/cuda/context.cuh"
+
+namespace ecga::cuda {
+namespace {
+
+/// For the pool's rounding and for kernels' code.
+constexpr std::uint64_t headroom = std::uint64_t{256} << 20U;
+
+}  // namespace
+
+Context::Context(int device, Kernel kernel) : device_(device), kernel_(kernel) {
+  activate();
+  int count = 0;
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device), "starting");
+  multiprocessors_ = static_cast<unsigned>(count);
+
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device;
+  check(cudaMemPoolCreate(&queue_.pool, &properties), "making a memory pool");
+  pool_.reset(queue_.pool);
+  // Freed memory stays in the pool, so that a generation's temporaries cost no call to the driver.
+  std::uint64_t keep = std::numeric_limits<std::uint64_t>::max();
+  check(cudaMemPoolSetAttribute(queue_.pool, cudaMemPoolAttrReleaseThreshold, &keep),
+        "making a memory pool");
+
+  check(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking), "making a stream");
+  stream_.reset(queue_.stream);
+}
+
+void Context::reset(std::uint64_t planned_bytes) {
+  workspace_ = {};
+  queue_.wait();
+  check(cudaMemPoolTrimTo(queue_.pool, planned_bytes + headroom), "freeing memory");
+  std::uint64_t zero = 0;
+  check(cudaMemPoolSetAttribute(queue_.pool, cudaMemPoolAttrUsedMemHigh, &zero),
+        "measuring memory");
+}
+
+std::uint64_t Context::pool_bytes(cudaMemPoolAttr attribute) const {
+  std::uint64_t bytes = 0;
+  check(cudaMemPoolGetAttribute(queue_.pool, attribute, &bytes), "measuring memory");
+  return bytes;
+}
+
+std::uint64_t Context::bytes_available() const {
+  activate();
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measuring memory");
+  const std::uint64_t bytes = free + pool_bytes(cudaMemPoolAttrReservedMemCurrent);
+  return bytes > headroom ? bytes - headroom : 0;
+}
+
+std::uint64_t Context::bytes_at_peak() const { return pool_bytes(cudaMemPoolAttrUsedMemHigh); }
+
+}  // namespace ecga::cuda

@@ -1,0 +1,208 @@
+#include <algorithm>
+
+#include "kernels/cuda/sampler.cuh"
+
+namespace ecga::cuda {
+namespace {
+
+constexpr unsigned strings_a_thread = 16;
+constexpr unsigned block_threads = 64;
+
+__global__ void make_shuffles(RandomStream stream, std::uint32_t shuffled, std::uint32_t count,
+                              Permutation* shuffles) {
+  const auto group = static_cast<std::uint32_t>(thread_index());
+  if (group < count) {
+    shuffles[group] = Permutation(shuffled, stream, group);
+  }
+}
+
+/// A thread for each column draws 128 variables at a time, and its warp votes them into words.
+__global__ void draw_random(RandomStream stream, Picks picks, Strings target) {
+  const std::size_t column = thread_index();
+  const std::uint32_t pick = picks[column];
+  for (std::uint32_t part = blockIdx.y; part * 128 < target.length; part += gridDim.y) {
+    const RandomBlock block = pick == no_string ? RandomBlock{} : stream.block(pick, part);
+#pragma unroll
+    for (unsigned quarter = 0; quarter < 4; ++quarter) {
+      std::uint32_t mine = 0;
+#pragma unroll
+      for (unsigned bit = 0; bit < 32; ++bit) {
+        const std::uint32_t word = __ballot_sync(all_lanes, (block[quarter] >> bit) & 1U);
+        mine = bit == lane_index() ? word : mine;
+      }
+      const std::uint32_t variable = (part * 128) + (quarter * 32) + lane_index();
+      if (variable < target.length) {
+        target.slice(variable)[column / 32] = mine;
+      }
+    }
+  }
+}
+
+using Draws = std::uint32_t[strings_a_thread];
+
+__device__ void permute(const Permutation& shuffle, const Draws& indices, Draws& ranks) {
+  std::uint32_t highest = 0;
+#pragma unroll
+  for (unsigned i = 0; i < strings_a_thread; ++i) {
+    ranks[i] = shuffle.step(indices[i]);
+    highest = max(highest, ranks[i]);
+  }
+  if (highest >= shuffle.size) {
+#pragma unroll
+    for (std::uint32_t& rank : ranks) {
+      while (rank >= shuffle.size) {
+        rank = shuffle.step(rank);
+      }
+    }
+  }
+}
+
+/// Turns ranks into patterns by binary search. A table of up to 32 patterns is held across the
+/// warp's registers.
+__device__ void look_up(const uint2* table, unsigned size, Draws& draws) {
+  if (size <= warp_size) {
+    const uint2 mine = lane_index() < size ? table[lane_index()] : uint2{~0U, 0};
+    Draws places = {};
+#pragma unroll
+    for (unsigned step = warp_size / 2; step > 0; step /= 2) {
+      if (step < size) {
+#pragma unroll
+        for (unsigned i = 0; i < strings_a_thread; ++i) {
+          const unsigned next = places[i] + step;
+          places[i] = __shfl_sync(all_lanes, mine.x, next) <= draws[i] ? next : places[i];
+        }
+      }
+    }
+#pragma unroll
+    for (unsigned i = 0; i < strings_a_thread; ++i) {
+      draws[i] = __shfl_sync(all_lanes, mine.y, places[i]);
+    }
+    return;
+  }
+  Draws places = {};
+  for (unsigned span = size; span > 1; span -= span / 2) {
+#pragma unroll
+    for (unsigned i = 0; i < strings_a_thread; ++i) {
+      const unsigned next = places[i] + (span / 2);
+      places[i] = table[next].x <= draws[i] ? next : places[i];
+    }
+  }
+#pragma unroll
+  for (unsigned i = 0; i < strings_a_thread; ++i) {
+    draws[i] = table[places[i]].y;
+  }
+}
+
+/// Transposes byte `byte` of 8 patterns: bit i of byte j of the result is bit j of that byte of
+/// pattern i.
+__device__ uint2 transpose_bytes(const std::uint32_t* patterns, unsigned byte) {
+  const auto pack = [select = 0x40 + (0x11 * byte)](const std::uint32_t* four) {
+    std::uint32_t x = __byte_perm(__byte_perm(four[0], four[1], select),
+                                  __byte_perm(four[2], four[3], select), 0x5410);
+    std::uint32_t swap = (x ^ (x >> 7U)) & 0x00aa00aaU;
+    x ^= swap ^ (swap << 7U);
+    swap = (x ^ (x >> 14U)) & 0x0000ccccU;
+    return x ^ swap ^ (swap << 14U);
+  };
+  const std::uint32_t low = pack(patterns);
+  const std::uint32_t high = pack(patterns + 4);
+  constexpr std::uint32_t nibbles = 0x0f0f0f0fU;
+  return {(low & nibbles) | ((high << 4U) & ~nibbles), ((low >> 4U) & nibbles) | (high & ~nibbles)};
+}
+
+/// A thread makes 16 strings, so half a word of each variable, and the grid's rows share out the
+/// groups. Sixteen independent draws hide each other's latency. Columns that are padding or copied
+/// winners are left 0.
+__global__ void __launch_bounds__(block_threads)
+    draw_shuffled(RaggedView<std::uint32_t> groups, RaggedView<uint2> ranks,
+                  const Permutation* __restrict__ shuffles, std::uint32_t group_count,
+                  std::uint32_t shuffled, Picks picks, Strings target) {
+  const std::size_t half_word = thread_index();
+  Draws indices;
+  std::uint32_t wanted = 0;
+#pragma unroll
+  for (unsigned i = 0; i < strings_a_thread; ++i) {
+    const std::uint32_t pick = picks[(half_word * strings_a_thread) + i];
+    indices[i] = pick < shuffled ? pick : 0;
+    wanted |= (pick < shuffled ? 1U : 0U) << i;
+  }
+
+  for (std::uint32_t group = blockIdx.y; group < group_count; group += gridDim.y) {
+    const unsigned patterns = ranks.size(group);
+    Draws draws = {};
+    if (patterns > 1) {
+      const Permutation shuffle = shuffles[group];
+      permute(shuffle, indices, draws);
+    }
+    look_up(ranks[group], patterns, draws);
+
+    const std::uint32_t* variables = groups[group];
+    const unsigned bits = groups.size(group);
+    for (unsigned byte = 0; byte * 8 < bits; ++byte) {
+      const uint2 low = transpose_bytes(draws, byte);
+      const uint2 high = transpose_bytes(draws + 8, byte);
+#pragma unroll
+      for (unsigned bit = 0; bit < 8; ++bit) {
+        if ((byte * 8) + bit < bits) {
+          const std::uint32_t value = __byte_perm(
+              bit < 4 ? low.x : low.y, bit < 4 ? high.x : high.y, 0x40 + (0x11 * (bit % 4)));
+          auto* slice = target.slice(__ldg(variables + (byte * 8) + bit));
+          reinterpret_cast<std::uint16_t*>(slice)[half_word] = value & wanted;
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Sampler::Sampler(const Context& context, const Recipe& recipe)
+    : stream_(recipe.stream()),
+      population_(recipe.population),
+      shuffled_(recipe.shuffled),
+      group_count_(static_cast<std::uint32_t>(recipe.groups.size())) {
+  if (recipe.is_random()) {
+    return;
+  }
+  Ragged<uint2> ranks;
+  ranks.items.reserve(recipe.tables.items.size());
+  for (std::uint32_t group = 0; group < group_count_; ++group) {
+    std::uint32_t rank = 0;
+    for (const auto [pattern, count] : recipe.tables[group]) {
+      ranks.items.push_back({rank, pattern});
+      rank += count;
+    }
+    ranks.close();
+  }
+  const Queue& queue = context.queue();
+  groups_ = {queue, recipe.groups};
+  ranks_ = {queue, ranks};
+  shuffles_ = Buffer<Permutation>(queue, group_count_);
+  launch(queue, make_shuffles, threads_for(group_count_), stream_, shuffled_, group_count_,
+         shuffles_.data());
+}
+
+void Sampler::generate(const Context& context, const Picks& picks, const Strings& copied,
+                       const Strings& target) const {
+  const Queue& queue = context.queue();
+  // Enough blocks for many waves, since the last wave is only partly full.
+  const auto share_out = [&](Shape shape, std::uint32_t parts) {
+    const unsigned wanted = 16 * 1024 * context.multiprocessors() / shape.threads.x;
+    shape.blocks.y = std::min({parts, ceil_div(wanted, shape.blocks.x), 65535U});
+    return shape;
+  };
+  if (group_count_ == 0) {
+    launch(queue, draw_random,
+           share_out(threads_for(target.columns()), ceil_div(target.length, 128)), stream_, picks,
+           target);
+    return;
+  }
+  launch(queue, draw_shuffled,
+         share_out(threads_for(target.columns() / strings_a_thread, block_threads), group_count_),
+         groups_.view(), ranks_.view(), shuffles_.data(), group_count_, shuffled_, picks, target);
+  if (shuffled_ < population_) {
+    gather(queue, copied, shuffled_, picks, target);
+  }
+}
+
+}  // namespace ecga::cuda

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "kernels/cuda/strings.cuh"
+
+namespace ecga::cuda {
+
+[[nodiscard]] Tables count_tables(Context& context, const Winners& winners, const BitSets& sets);
+
+/// `costs` points to device memory.
+[[nodiscard]] std::vector<Cost> count_entropies(Context& context, const Winners& winners,
+                                                const CostView& costs, const BitSets& sets,
+                                                const StopSignal& stop);
+
+}  // namespace ecga::cuda
