@@ -100,9 +100,24 @@ Line last_record(std::span<const Line> lines) {
   return {.text = {opening->text.begin(), last.text.end()}, .number = opening->number};
 }
 
+/// Under a line that names every column comes no title: it may be a row of nothing but bad cells.
+void refuse_second_header(const TextFile& file, std::span<const Line> above, const Line& last,
+                          const Outline& outline) {
+  const std::size_t columns = take_census(cells_of(outline.rows.front(), outline.dialect)).filled;
+  const auto before = std::ranges::find(above, last.number - 1, &Line::number);
+  if (before != above.end() && !is_comment(*before) && !is_comment(last) && columns > 1 &&
+      outline.dialect.separator != ' ' &&
+      take_census(cells_of(*before, outline.dialect)).filled == columns) {
+    file.fail(last.number, fmt::format("this is not a row of bits, and line {} looks like the "
+                                       "header: correct or remove one of them",
+                                       before->number));
+  }
+}
+
 /// Takes the line just above the rows as the header, unless it is a title.
 void read_header(const TextFile& file, std::span<const Line> above, Outline& outline) {
   Line line = last_record(above);
+  refuse_second_header(file, above, line, outline);
   const bool commented = is_comment(line);  // As numpy.savetxt writes a header.
   line.text =
       commented && trim(line.text).starts_with("# ") ? trim(line.text).substr(2) : line.text;

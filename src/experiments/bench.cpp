@@ -1,9 +1,11 @@
 #include "experiments/bench.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <ecga/error.hpp>
+#include <fstream>
 #include <limits>
 #include <stdexcept>
 
@@ -46,6 +48,12 @@ std::vector<double> finish_reference(const BitMatrix& winners, const CostView& c
     return seconds;
   }
   return seconds;
+}
+
+/// The CPU's peak is the process's, which would otherwise be that of an earlier benchmark.
+void forget_peak_memory() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;  // Resets the high-water mark: see proc(5).
 }
 
 /// Each group has a row for every pattern that occurs, but for its commonest.
@@ -155,6 +163,7 @@ ModelTiming time_reference(Engine& engine, const Problem& problem, const RunOpti
 
 RunTiming time_runs(const EngineOptions& engine_options, const Problem& problem,
                     const RunOptions& options, std::uint32_t repeats, double ceiling) {
+  forget_peak_memory();
   Engine engine(engine_options);
   std::vector<RunResult> results;
   double multiply_adds = 0;

@@ -1,0 +1,132 @@
+#include <gtest/gtest.h>
+
+#include <ecga/table.hpp>
+
+#include "support/scratch.hpp"
+
+namespace ecga {
+namespace {
+
+using namespace std::string_view_literals;
+using Strings = std::vector<std::string>;
+
+const BitMatrix three_rows = BitMatrix::from_strings({"011", "100", "110"});
+
+BinaryTable table_of(std::string_view text) {
+  const testing::Scratch folder;
+  testing::write_file(folder / "t.csv", text);
+  return read_table(folder / "t.csv");
+}
+
+::testing::AssertionResult is_refused(std::string_view text, std::string_view words) {
+  return testing::refuses([text] { return table_of(text); }, words);
+}
+
+void expect_three_rows(const std::vector<std::string_view>& texts, const Strings& names = {}) {
+  for (const std::string_view text : texts) {
+    SCOPED_TRACE(text);
+    const BinaryTable table = table_of(text);
+    EXPECT_EQ(table.rows, three_rows);
+    EXPECT_EQ(table.names, names);
+  }
+}
+
+TEST(Table, ReadsEverySeparator) {
+  expect_three_rows({"011\n100\n110\n", "0,1,1\n1,0,0\n1,1,0\n", "0;1;1\n1;0;0\n1;1;0\n",
+                     "0\t1\t1\n1\t0\t0\n1\t1\t0\n", " 0  1 1\n1 0\t0\n1 1 0 \n",
+                     "0, 1, 1\n1, 0, 0\n1, 1, 0\n", "\"0\",\"1\",\"1\"\n1,0,0\n1,1,0\n",
+                     "\"011\",\n\"100\",\n\"110\",\n"});
+}
+
+TEST(Table, ReadsEverySpelling) {
+  expect_three_rows({"0.0,1.0,1e0\n+1,0,-0\n1.000000000000000000e+00,1,0\n",
+                     "0,0;1,0;1,0\n1,0;0,0;0,0\n1,0;1,0;0,0\n", "-1 +1 1\n1 -1 \u22121\n1 1 -1\n",
+                     "n,Y,TRUE\ny,N,false\nyes,y,False\n"});
+}
+
+TEST(Table, IgnoresLineEndingsBlanksAndComments) {
+  expect_three_rows({"011\r\n100\r\n110", "011\r100\r110\r", "\n011 \t\n\n100\n  110\n\n",
+                     "\xef\xbb\xbf"
+                     "011\n100\n110\n",
+                     "# 101\n011\n# more\n100\n110\n", ",,,,\n,0,1,1,\n,1,0,0,\n,,,,\n,1,1,0\n"});
+}
+
+TEST(Table, ReadsUtf16OfEitherOrder) {
+  const std::u16string text = u"\ufeff\u00e9\tb\tc\r\n0\t1\t1\r\n1\t0\t0\r\n1\t1\t0\r\n";
+  std::string little;
+  std::string big;
+  for (const char16_t unit : text) {
+    little += {static_cast<char>(unit), static_cast<char>(unit >> 8U)};
+    big += {static_cast<char>(unit >> 8U), static_cast<char>(unit)};
+  }
+  expect_three_rows({little, big}, {"\u00e9", "b", "c"});
+  EXPECT_TRUE(is_refused(little + 'x', "not valid UTF-16"));
+}
+
+TEST(Table, FindsAHeaderUnderATitle) {
+  expect_three_rows({"x,y,t\n0,1,1\n1,0,0\n1,1,0\n", "Table 1\n\nx y t\n0 1 1\n1 0 0\n1 1 0\n",
+                     "sep=;\nSurvey, 2020;;\n;;\nx;y;t\n0;1;1\n1;0;0\n1;1;0\n",
+                     "# x,y,t\n0,1,1\n1,0,0\n1,1,0\n", "x,y,t\n# a note\n0,1,1\n1,0,0\n1,1,0\n"},
+                    {"x", "y", "t"});
+}
+
+TEST(Table, TakesNoTitleForAHeader) {
+  expect_three_rows({"Survey,,\n0,1,1\n1,0,0\n1,1,0\n", "Generation 1\n011\n100\n110\n",
+                     "Table 1\n0 1 1\n1 0 0\n1 1 0\n", "# made by hand\n0 1 1\n1 0 0\n1 1 0\n"});
+}
+
+TEST(Table, ReadsQuotedAndNumberedNames) {
+  expect_three_rows({"\"a,b\",\"say \"\"c\"\"\",\"two\nlines\"\n0,1,1\n1,0,0\n1,1,0\n"},
+                    {"a,b", "say \"c\"", "two\nlines"});
+  expect_three_rows({"1,2,3\n0,1,1\n1,0,0\n1,1,0\n"}, {"1", "2", "3"});
+  EXPECT_EQ(table_of("0,1,2,3\n0,1,1,0\n").names, (Strings{"0", "1", "2", "3"}));
+}
+
+TEST(Table, ReadsOneRowOneColumnAndLongLines) {
+  EXPECT_EQ(table_of("0001").rows, BitMatrix::from_strings({"0001"}));
+  EXPECT_EQ(table_of("ok\ntrue\nfalse\n").rows, BitMatrix::from_strings({"1", "0"}));
+  const std::string wide = std::string(200'000, '0') + '1';
+  EXPECT_EQ(table_of(wide + '\n' + wide).rows, BitMatrix::from_strings({wide, wide}));
+}
+
+TEST(Table, NamesTheLineOfARaggedRow) {
+  EXPECT_TRUE(is_refused("011\r\n\r\n10\r\n", "t.csv', line 3: row 2 has 2 columns"));
+  EXPECT_TRUE(is_refused("0,1\n1,0,1\n", "line 2: row 2 has 3 columns"));
+  EXPECT_TRUE(is_refused("1\n011\n100\n", "line 2"));
+  EXPECT_TRUE(is_refused("a,b\n1,0,1\n", "the header on line 1 has 2"));
+  EXPECT_TRUE(is_refused("a,b,c\n1,0\n", "the header on line 1 has 3"));
+}
+
+TEST(Table, NamesTheRowAndColumnOfABadCell) {
+  EXPECT_TRUE(is_refused("a,b\n0,1\n1,\n", "line 3: row 2, column 2 ('b'): the cell is empty"));
+  EXPECT_TRUE(is_refused("0,1\n1,2\n", "row 2, column 2: '2' is not"));
+  EXPECT_TRUE(is_refused("011\n1y1\n", "row 2, column 2: 'y' is not 0 or 1"));
+  EXPECT_TRUE(is_refused("0,1\n1,1\n-1,0\n", "row 3, column 1: '-1' does not go with the '0'"));
+  EXPECT_TRUE(is_refused("0,1\ny,1\n", "row 2, column 1: 'y' does not go with the '0'"));
+  EXPECT_TRUE(is_refused("id,a,b\nr1,0,1\nr2,1,1\n", "row 1, column 1 ('id'): 'r1' is not"));
+  EXPECT_TRUE(is_refused("0 1\n01 00\n", "'01' is not"));
+}
+
+TEST(Table, NeverDropsADamagedFirstRow) {
+  EXPECT_TRUE(is_refused("0,1,2\n1,0,0\n", "row 1, column 3"));
+  EXPECT_TRUE(is_refused("NA,NA,1\n1,0,0\n", "row 1, column 1"));
+  EXPECT_TRUE(is_refused("0,,1\n1,0,0\n", "row 1, column 2: the cell is empty"));
+  EXPECT_TRUE(is_refused("0,1,\n1,0,0\n", "row 1, column 3: the cell is empty"));
+  EXPECT_TRUE(is_refused("a,b,c\nx,?,z\n1,0,0\n", "line 2"));
+  EXPECT_TRUE(is_refused("a,b,c\n?,,\n1,0,0\n", "line 2"));
+  EXPECT_TRUE(is_refused("?,?,?\n1,0,0\n", "line 1: every cell is '?'"));
+  EXPECT_TRUE(is_refused("01x1\n0101\n", "row 1, column 3"));
+  EXPECT_TRUE(is_refused("0,1,1\n011\n", "line 2"));
+}
+
+TEST(Table, SaysWhenAFileIsNoTable) {
+  EXPECT_TRUE(is_refused("", "no rows"));
+  EXPECT_TRUE(is_refused("a,b,c\n", "no rows"));
+  EXPECT_TRUE(is_refused("\x1f\x8b\x08\0\0"sv, "compressed"));
+  EXPECT_TRUE(is_refused("0\0001\0"sv, "not text"));
+  EXPECT_TRUE(testing::refuses([] { return read_table("/dev/zero"); }, "not text"));
+  EXPECT_TRUE(testing::refuses([] { return read_table("."); }, "Is a directory"));
+}
+
+}  // namespace
+}  // namespace ecga
