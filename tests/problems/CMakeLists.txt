@@ -1,0 +1,1 @@
+ecga_add_tests(problems table_test.cpp)
