@@ -16,7 +16,16 @@ Cells cells_of(const Line& line, const Dialect& dialect) {
   return cells;
 }
 
-bool is_comment(const Line& line) { return trim(line.text).starts_with('#'); }
+/// A spreadsheet's #N/A, #DIV/0! or #NAME? starts a damaged row, not a comment.
+bool is_comment(const Line& line) {
+  const std::string_view text = trim(line.text);
+  if (!text.starts_with('#')) {
+    return false;
+  }
+  const std::string_view word = text.substr(0, text.find_first_of(",; \t"));
+  const bool is_error = word.size() > 2 && (word.ends_with('!') || word.ends_with('?'));
+  return !is_error && !word.starts_with("#N/");
+}
 
 /// Spreadsheets save an empty row as its separators.
 std::vector<Line> filled_lines(TextFile& file) {

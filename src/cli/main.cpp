@@ -67,10 +67,10 @@ void dispatch(const std::vector<std::string>& words) {
   }
 }
 
-int report(std::string_view message, int status) {
-  print_error("ecga: ");
-  print_error(message);
-  print_error("\n");
+int report(std::string message, int status) {
+  // Libraries' messages repeat what the user typed, as it is.
+  std::ranges::replace_if(message, [](unsigned char letter) { return letter < ' '; }, ' ');
+  print_error("ecga: " + message + '\n');
   return status;
 }
 

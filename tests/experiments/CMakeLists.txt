@@ -1,4 +1,5 @@
 ecga_add_tests(experiments
+  bench_test.cpp
   bisect_test.cpp
   crew_test.cpp
   csv_test.cpp

@@ -119,6 +119,11 @@ TEST(Table, NeverDropsADamagedFirstRow) {
   EXPECT_TRUE(is_refused("0,1,1\n011\n", "line 2"));
 }
 
+TEST(Table, TakesNoSpreadsheetErrorForAComment) {
+  EXPECT_TRUE(is_refused("#N/A,1,1\n1,0,0\n", "row 1, column 1: '#N/A'"));
+  EXPECT_TRUE(is_refused("a;b\n0;1\n#DIV/0!;1\n", "row 2, column 1 ('a'): '#DIV/0!'"));
+}
+
 TEST(Table, SaysWhenAFileIsNoTable) {
   EXPECT_TRUE(is_refused("", "no rows"));
   EXPECT_TRUE(is_refused("a,b,c\n", "no rows"));
