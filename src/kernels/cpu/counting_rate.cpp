@@ -2,24 +2,31 @@
 
 #include <algorithm>
 #include <bit>
+#include <ctime>
 #include <limits>
 #include <numeric>
 #include <random>
 
-#include "core/stopwatch.hpp"
 #include "kernels/cpu/product.hpp"
 #include "kernels/cpu/team.hpp"
 
 namespace ecga::cpu {
 namespace {
 
+/// This thread's time on a core, which other work on the machine does not lengthen.
+double core_seconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + (1e-9 * static_cast<double>(now.tv_nsec));
+}
+
 template <class Work>
 double least_seconds(int repeats, const Work& work) {
   double least = std::numeric_limits<double>::infinity();
   for (int i = 0; i < repeats; ++i) {
-    const Stopwatch watch;
+    const double start = core_seconds();
     work();
-    least = std::min(least, watch.seconds());
+    least = std::min(least, core_seconds() - start);
   }
   return least;
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/cpu/counting.hpp"
 #include "kernels/cpu/pricing.hpp"
@@ -40,21 +41,27 @@ Node easiest_of(std::span<const Node> nodes) {
 void plan_folding(std::span<const PatternCount> table, std::size_t node, Pricing& pricing) {
   const std::uint32_t mask = pricing.cover->nodes.items[node].mask;
   Folding& folding = pricing.foldings[node];
-  std::array<std::uint32_t, max_cell_patterns> patterns{};
-  std::array<std::uint32_t, max_cell_patterns> counts{};
-  for (std::size_t i = 0; i < table.size(); ++i) {
-    const std::span seen(patterns.data(), folding.patterns);
-    const auto place =
-        static_cast<std::uint32_t>(std::ranges::find(seen, table[i].pattern & mask) - seen.begin());
-    folding.patterns = std::max(folding.patterns, place + 1);
-    patterns[place] = table[i].pattern & mask;
-    counts[place] += table[i].count;
-    pricing.places[folding.first + i] = static_cast<std::uint8_t>(place);
-  }
   const double root = std::sqrt(pricing.costs.winners);
-  for (std::size_t place = 0; place < folding.patterns; ++place) {
-    pricing.margins[folding.first + place] = static_cast<float>(counts[place] / root);
-    pricing.inverses[folding.first + place] = static_cast<float>(root / counts[place]);
+  std::array<std::uint8_t, max_cell_patterns> order{};
+  std::span rest(order.data(), table.size());
+  std::iota(rest.begin(), rest.end(), std::uint8_t{0});
+  for (std::size_t placed = 0; !rest.empty(); ++folding.patterns) {
+    const std::uint32_t pattern = table[rest.front()].pattern;
+    std::uint32_t count = 0;
+    std::size_t kept = 0;
+    for (const std::uint8_t member : rest) {
+      if (((table[member].pattern ^ pattern) & mask) == 0) {
+        pricing.members[folding.first + placed++] = member;
+        count += table[member].count;
+      } else {
+        rest[kept++] = member;
+      }
+    }
+    rest = rest.first(kept);
+    const std::size_t place = folding.first + folding.patterns;
+    pricing.lasts[place] = static_cast<std::uint8_t>(placed - 1);
+    pricing.margins[place] = static_cast<float>(count / root);
+    pricing.inverses[place] = static_cast<float>(root / count);
   }
 }
 
@@ -71,7 +78,8 @@ Pricing plan_pricing(const Counting& counting, const Cover& cover, bool bounds) 
       size += round_up(cover.patterns[cell].size(), table_lanes);
     }
   }
-  pricing.places.resize(size);
+  pricing.members.resize(size);
+  pricing.lasts.resize(size);
   pricing.margins.resize(size);
   pricing.inverses.resize(size);
   counting.team.for_ranges(

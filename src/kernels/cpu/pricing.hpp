@@ -27,8 +27,10 @@ struct Pricing {
   /// For each cell, a node that needs no more information for any merge than one of the cell's does.
   std::vector<Node> easiest;
   std::vector<Folding> foldings;  ///< For each node.
-  /// For each of the cell's patterns, which of the node's it falls into.
-  std::vector<std::uint8_t> places;
+  /// The cell's patterns, sorted by which of the node's they fall into,
+  std::vector<std::uint8_t> members;
+  /// and for each of the node's, the place there of the last.
+  std::vector<std::uint8_t> lasts;
   /// For each of the node's patterns, its count / sqrt(N), so that the product of two is a count
   /// under independence. Zeros pad these and their inverses to a multiple of table_lanes.
   std::vector<float> margins;

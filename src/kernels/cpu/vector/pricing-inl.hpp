@@ -119,16 +119,37 @@ class PairPricer {
   /// Sums the rows of a cell's patterns into those of one of its nodes.
   HWY_INLINE Table fold(Table table, std::size_t node, std::uint32_t* counts) const {
     const Folding folding = pricing_.foldings[node];
-    const std::uint8_t* places = &pricing_.places[folding.first];
     const Table folded{.counts = counts, .rows = folding.patterns, .width = table.width};
-    std::fill_n(counts, folded.rows * folded.width, 0U);
-    for (std::size_t lane = 0; lane < table.width; lane += lanes) {
-      for (std::size_t i = 0; i < table.rows; ++i) {
-        std::uint32_t* to = folded.row(places[i]) + lane;
-        hn::Store(hn::Add(hn::Load(u32, to), hn::Load(u32, table.row(i) + lane)), u32, to);
-      }
+    std::size_t lane = 0;
+    for (; lane + (2 * table_lanes) <= table.width; lane += 2 * table_lanes) {
+      fold_lanes<2 * table_lanes / lanes>(table, folding.first, folded, lane);
+    }
+    if (lane < table.width) {
+      fold_lanes<table_lanes / lanes>(table, folding.first, folded, lane);
     }
     return folded;
+  }
+
+  template <std::size_t vectors>
+  HWY_INLINE void fold_lanes(Table table, std::size_t first, Table folded, std::size_t lane) const {
+    const std::uint8_t* members = &pricing_.members[first];
+    const std::uint8_t* lasts = &pricing_.lasts[first];
+    std::size_t next = 0;
+    for (std::size_t row = 0; row < folded.rows; ++row) {
+      std::array<Vec, vectors> sums;
+      for (Vec& sum : sums) {
+        sum = hn::Zero(u32);
+      }
+      for (const std::size_t last = lasts[row]; next <= last; ++next) {
+        const std::uint32_t* from = table.row(members[next]) + lane;
+        for (std::size_t i = 0; i < vectors; ++i) {
+          sums[i] = hn::Add(sums[i], hn::Load(u32, from + (i * lanes)));
+        }
+      }
+      for (std::size_t i = 0; i < vectors; ++i) {
+        hn::Store(sums[i], u32, folded.row(row) + lane + (i * lanes));
+      }
+    }
   }
 
   [[nodiscard]] HWY_INLINE Margins margins(std::size_t node) const {
@@ -187,10 +208,10 @@ class PairPricer {
     const Table turned{.counts = tables_ + (2 * PricingScratch::table_size),
                        .rows = cover_.patterns[b].size(),
                        .width = round_up(parts.rows, table_lanes)};
-    std::fill_n(turned.counts, turned.rows * turned.width, 0U);
-    for (std::size_t lane = 0; lane < parts.rows; ++lane) {
-      for (std::size_t i = 0; i < turned.rows; ++i) {
-        turned.row(i)[lane] = parts.row(lane)[i];
+    std::fill(parts.row(parts.rows), parts.row(turned.width), 0U);
+    for (std::size_t row = 0; row < turned.width; row += table_lanes) {
+      for (std::size_t lane = 0; lane < parts.width; lane += table_lanes) {
+        transpose_square(parts.row(row) + lane, parts.width, turned.row(lane) + row, turned.width);
       }
     }
     alignas(line_bytes) Lanes values;

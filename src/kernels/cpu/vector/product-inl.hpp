@@ -99,31 +99,6 @@ inline void list_columns(const Columns& columns, Stretch piece, std::span<const 
   }
 }
 
-/// Writes lane l of line `line` of rows[r] to lane r of the line at out + l * stride.
-HWY_INLINE void transpose_lines(const std::array<Marks, line_lanes>& rows, std::size_t line,
-                                Word* out, std::size_t stride) {
-  alignas(line_bytes) std::array<std::array<std::uint32_t, 4 * line_lanes>, 4> fours;
-  alignas(line_bytes) std::array<std::uint32_t, line_lanes * line_lanes> all;
-  for (std::size_t r = 0; r < 4; ++r) {
-    for (std::size_t lane = 0; lane < line_lanes; lane += lanes) {
-      const std::size_t from = (line * line_lanes) + lane;
-      hn::StoreInterleaved4(load(rows[r].data(), from), load(rows[r + 4].data(), from),
-                            load(rows[r + 8].data(), from), load(rows[r + 12].data(), from), u32,
-                            &fours[r][4 * lane]);
-    }
-  }
-  for (std::size_t i = 0; i < 4 * line_lanes; i += lanes) {
-    hn::StoreInterleaved4(hn::Load(u32, &fours[0][i]), hn::Load(u32, &fours[1][i]),
-                          hn::Load(u32, &fours[2][i]), hn::Load(u32, &fours[3][i]), u32,
-                          &all[4 * i]);
-  }
-  for (std::size_t l = 0; l < line_lanes; ++l) {
-    for (std::size_t lane = 0; lane < line_lanes; lane += lanes) {
-      store(hn::Load(u32, &all[(l * line_lanes) + lane]), out + (l * stride), lane);
-    }
-  }
-}
-
 inline void pack_panel(const Columns& columns, Stretch piece, std::span<const Indicator> rows,
                        Word* panel) {
   constexpr std::size_t square = 32 * line_words;  // The lines of 32 columns.
@@ -140,14 +115,14 @@ inline void pack_panel(const Columns& columns, Stretch piece, std::span<const In
       }
     }
     for (std::size_t line = 0; line < piece.lines(); ++line) {
-      transpose_lines(marks, line,
-                      packed + (line * line_lanes * square) + (first / line_lanes * line_words),
-                      square);
+      Word* to = packed + (line * line_lanes * square) + (first / line_lanes * line_words);
+      transpose_square(lanes_of(marks[0].data()) + (line * line_lanes), 2 * marks[0].size(),
+                       lanes_of(to), 2 * square);
     }
   }
   for (std::size_t i = 0; i < ceil_div(piece.columns, 32); ++i) {
     Word* const lines = packed + (i * square);
-    slice_bytes<4>(reinterpret_cast<const std::uint32_t*>(lines),
+    slice_bytes<4>(lanes_of(lines),
                    [lines](std::size_t bit, std::size_t lane, Vec bits)
                        HWY_ATTR { store(bits, lines + (bit * line_words), lane); });
   }

@@ -24,12 +24,38 @@ inline constexpr hn::CappedTag<std::uint32_t, line_lanes> u32;
 using Vec = hn::Vec<decltype(u32)>;
 inline constexpr std::size_t lanes = hn::MaxLanes(u32);
 
-// Highway's loads and stores may alias anything.
+/// For Highway's loads and stores alone, which may alias anything.
+HWY_INLINE std::uint32_t* lanes_of(Word* words) { return reinterpret_cast<std::uint32_t*>(words); }
 HWY_INLINE Vec load(const Word* words, std::size_t lane) {
   return hn::Load(u32, reinterpret_cast<const std::uint32_t*>(words) + lane);
 }
 HWY_INLINE void store(Vec bits, Word* words, std::size_t lane) {
-  hn::Store(bits, u32, reinterpret_cast<std::uint32_t*>(words) + lane);
+  hn::Store(bits, u32, lanes_of(words) + lane);
+}
+
+/// Transposes 16 rows of 16 lanes. The strides are in lanes.
+HWY_INLINE void transpose_square(const std::uint32_t* from, std::size_t from_stride,
+                                 std::uint32_t* to, std::size_t to_stride) {
+  alignas(line_bytes) std::array<std::array<std::uint32_t, 4 * line_lanes>, 4> fours;
+  alignas(line_bytes) std::array<std::uint32_t, line_lanes * line_lanes> all;
+  for (std::size_t r = 0; r < 4; ++r) {
+    for (std::size_t lane = 0; lane < line_lanes; lane += lanes) {
+      const std::uint32_t* first = from + (r * from_stride) + lane;
+      hn::StoreInterleaved4(hn::Load(u32, first), hn::Load(u32, first + (4 * from_stride)),
+                            hn::Load(u32, first + (8 * from_stride)),
+                            hn::Load(u32, first + (12 * from_stride)), u32, &fours[r][4 * lane]);
+    }
+  }
+  for (std::size_t i = 0; i < 4 * line_lanes; i += lanes) {
+    hn::StoreInterleaved4(hn::Load(u32, &fours[0][i]), hn::Load(u32, &fours[1][i]),
+                          hn::Load(u32, &fours[2][i]), hn::Load(u32, &fours[3][i]), u32,
+                          &all[4 * i]);
+  }
+  for (std::size_t r = 0; r < line_lanes; ++r) {
+    for (std::size_t lane = 0; lane < line_lanes; lane += lanes) {
+      hn::Store(hn::Load(u32, &all[(r * line_lanes) + lane]), u32, to + (r * to_stride) + lane);
+    }
+  }
 }
 
 /// Swaps the bits of `low` outside `mask` with those of `high` inside it.
