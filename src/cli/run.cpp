@@ -11,10 +11,12 @@
 #include "cli/run_records.hpp"
 #include "cli/run_report.hpp"
 #include "cli/shared_options.hpp"
+#include "cli/study_options.hpp"
 #include "core/files.hpp"
 #include "core/random.hpp"
 #include "ecga/checkpoint_saver.hpp"
 #include "ecga/evolution.hpp"
+#include "experiments/ioh.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -50,6 +52,12 @@ void run_ecga(const Arguments& given) {
     evolution.restore(from->stored().state, from->stored().copied);
   }
 
+  const std::optional<std::string> ioh = arguments.text("ioh");
+  if (ioh && from) {
+    arguments.fail("ioh", "it needs the whole run, and a checkpoint keeps no history");
+  } else if (ioh) {
+    prepare_ioh(*ioh);
+  }
   // Opened only now, so that bad options leave an earlier log as it is.
   RunRecords records(arguments, evolution.state().progress.evaluations);
 
@@ -60,11 +68,14 @@ void run_ecga(const Arguments& given) {
     line.note(fmt::format("resuming after generation {}", from->progress().generations));
     from.reset();  // Its copied strings may take gigabytes.
   }
-  const std::vector<Observer> observers{progress_reporter(line, blocks),
-                                        [&](const Progress& progress) {
-                                          records.add(progress, blocks);
-                                          return Verdict::proceed;
-                                        }};
+  std::vector<Observer> observers{progress_reporter(line, blocks), [&](const Progress& progress) {
+                                    records.add(progress, blocks);
+                                    return Verdict::proceed;
+                                  }};
+  History history;
+  if (ioh) {
+    observers.push_back(record_history(*problem, history));
+  }
 
   const RunResult result = saver ? saver->run(evolution, observers) : evolution.run(observers);
   line.finish();
@@ -77,7 +88,15 @@ void run_ecga(const Arguments& given) {
   } else {
     print(run_summary(engine, *problem, options, result));
   }
-  records.finish({.problem = problem_options, .run = options});
+  const Setting setting{.problem = problem_options, .run = options};
+  records.finish(setting);
+  if (ioh) {
+    write_ioh(*ioh, setting, *problem,
+              {{.seed = result.seed,
+                .evaluations = result.evaluations,
+                .best_solution = result.best_solution,
+                .history = history}});
+  }
   plotter.draw();
 }
 
@@ -101,6 +120,7 @@ Command run_command() {
                        {"out", "DIR",
                         "write the generations as a table (default with --plot: ecga-run)"},
                        plot_flag,
+                       ioh_flag,
                    }}},
       .run = run_ecga};
 }

@@ -14,8 +14,11 @@
 // What sweep and bisect share: their options, their progress and the frame of their reports.
 namespace ecga::cli {
 
-[[nodiscard]] Option out_flag();
-[[nodiscard]] Option jobs_flag();
+inline constexpr Option out_flag{"out", "DIR",
+                                 "keep every run in DIR, and make only those that it lacks"};
+inline constexpr Option jobs_flag{
+    "jobs", "J", "runs at once; 1 for timing studies (default: many small ones, or one large one)"};
+inline constexpr Option ioh_flag{"ioh", "DIR", "also write in IOHprofiler's format"};
 
 /// Shows progress on `line`, which must outlive it, in `units` such as "runs".
 [[nodiscard]] std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,

@@ -29,7 +29,8 @@ void check(const Study& study, const BisectOptions& options) {
                                  options.runs, options.repeats, max_study_tasks));
   }
   if (std::isnan(options.tolerance) || options.tolerance < 0 || options.tolerance > 1) {
-    throw InputError(fmt::format("the tolerance is a share from 0 to 1, not {}", options.tolerance));
+    throw InputError(
+        fmt::format("the tolerance is a share from 0 to 1, not {}", options.tolerance));
   }
   for (const Setting& setting : study.settings) {
     if (setting.run.population) {
@@ -59,7 +60,8 @@ class Bisector {
     const std::uint32_t limit = population_limit(setting_, context_.options);
     std::optional<std::uint32_t> next = setting_.run.tournament;
     while (next && try_population(*next)) {
-      next = next_population(result_.too_small, result_.population, limit, context_.options.tolerance);
+      next =
+          next_population(result_.too_small, result_.population, limit, context_.options.tolerance);
     }
     if (!next) {
       result_.outcome = result_.population > 0 ? Outcome::found : Outcome::limit;
@@ -106,10 +108,10 @@ class Bisector {
       return row;
     }
     row = context_.runner.make_row(worker_, {.setting = setting_,
-                                           .base_seed = context_.store.seed(),
-                                           .run = run,
-                                           .with_solution = false,
-                                           .on_generation = [this] { context_.tally.tick(); }});
+                                             .base_seed = context_.store.seed(),
+                                             .run = run,
+                                             .with_solution = false,
+                                             .on_generation = [this] { context_.tally.tick(); }});
     if (row) {
       context_.store.add(*row);
       context_.tally.run_made();
@@ -204,7 +206,8 @@ BisectResult bisect(const Study& study, const BisectOptions& options) {
   const std::uint64_t total = settings.size() * options.repeats;
   store.add_hardware(runner.hardware(total));
   Tally tally(runner.study(), std::vector<std::uint64_t>(settings.size(), options.repeats), total);
-  const Bisector::Context context{.runner = runner, .store = store, .tally = tally, .options = options};
+  const Bisector::Context context{
+      .runner = runner, .store = store, .tally = tally, .options = options};
   std::atomic<std::uint64_t> next = 0;
   runner.crew().work(total, [&](Crew::Worker& worker) {
     const std::uint64_t task = next++;

@@ -82,7 +82,8 @@ Json bisection_row(const BisectedSetting& bisected, std::size_t repeat) {
   row["outcome"] = to_string(bisection.outcome);
   row["too_small"] = bisection.too_small > 0 ? Json(bisection.too_small) : Json();
   for (const Quantity& quantity : quantities) {
-    row[quantity.name] = bisection.outcome == Outcome::found ? Json(quantity.of(bisection)) : Json();
+    row[quantity.name] =
+        bisection.outcome == Outcome::found ? Json(quantity.of(bisection)) : Json();
   }
   row["error"] = bisection.error.empty() ? Json() : Json(bisection.error);
   return row;

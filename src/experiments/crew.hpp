@@ -40,7 +40,9 @@ class Crew {
   /// The most runs at once.
   [[nodiscard]] std::uint32_t jobs() const { return jobs_; }
   /// How many the last work() took.
-  [[nodiscard]] std::uint32_t workers() const { return static_cast<std::uint32_t>(workers_.size()); }
+  [[nodiscard]] std::uint32_t workers() const {
+    return static_cast<std::uint32_t>(workers_.size());
+  }
 
   /// Each worker calls `step` until it returns false. Fewer tasks than jobs get more threads each.
   /// After an exception no new step begins, and it is thrown again here.

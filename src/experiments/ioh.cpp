@@ -131,15 +131,16 @@ void write_ioh(const fs::path& directory, const Setting& setting, const Problem&
   }
   const Json scenario{{"dimension", problem.length()}, {"path", data.string()}, {"runs", entries}};
   replace_file(folder / data, lines);
-  replace_file(index, json_line({{"version", format_version},
-                                 {"suite", "ecga"},
-                                 {"function_id", id},
-                                 {"function_name", function},
-                                 {"maximization", problem.sense() == Sense::maximize},
-                                 {"algorithm", {{"name", algorithm}, {"info", "ecga " ECGA_VERSION}}},
-                                 {"attributes", Json::array({"evaluations", "raw_y"})},
-                                 {"scenarios", Json::array({scenario})}}) +
-                          '\n');
+  replace_file(index,
+               json_line({{"version", format_version},
+                          {"suite", "ecga"},
+                          {"function_id", id},
+                          {"function_name", function},
+                          {"maximization", problem.sense() == Sense::maximize},
+                          {"algorithm", {{"name", algorithm}, {"info", "ecga " ECGA_VERSION}}},
+                          {"attributes", Json::array({"evaluations", "raw_y"})},
+                          {"scenarios", Json::array({scenario})}}) +
+                   '\n');
 }
 
 }  // namespace ecga

@@ -95,9 +95,12 @@ Manifest::Manifest(std::string_view command, const Study& study, const Json& cou
     }
   }
   grid.update(count);
-  json_ = {{"schema", json_schema},   {"command", command},
-           {"version", ECGA_VERSION}, {"options", {{"seed", or_null(study.seed)}}},
-           {"grid", grid},            {"hardware", Json::array()}};
+  json_ = {{"schema", json_schema},
+           {"command", command},
+           {"version", ECGA_VERSION},
+           {"options", {{"seed", or_null(study.seed)}}},
+           {"grid", grid},
+           {"hardware", Json::array()}};
   json_["options"].update(shared);
   json_["options"].update(options);
 }
@@ -151,7 +154,8 @@ std::string Manifest::succeed(const Manifest& old, const RunRows& rows) {
       refuse(name, before, now);
     }
     if (!std::is_permutation(before.begin(), before.end(), now.begin(), now.end())) {
-      changes.push_back(fmt::format("{} in place of {}", as_flag(name, now), as_flag(name, before)));
+      changes.push_back(
+          fmt::format("{} in place of {}", as_flag(name, now), as_flag(name, before)));
     }
   }
   const Json hardware = std::exchange(json_["hardware"], was["hardware"]);

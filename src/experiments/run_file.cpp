@@ -58,7 +58,8 @@ std::vector<std::size_t> find_columns(std::string_view line) {
   for (const std::string& name : RunRow::header()) {
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) {
-      throw InputError(fmt::format("this must be the header, but it has no column {}", quote(name)));
+      throw InputError(
+          fmt::format("this must be the header, but it has no column {}", quote(name)));
     }
     places.push_back(static_cast<std::size_t>(found - names.begin()));
   }

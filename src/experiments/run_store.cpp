@@ -87,7 +87,8 @@ std::vector<std::string> RunStore::notes() {
   }
   std::vector<std::string> notes = notes_;
   if (devices.size() > 1) {
-    notes.push_back(fmt::format("the times are of different devices: {}", fmt::join(devices, "; ")));
+    notes.push_back(
+        fmt::format("the times are of different devices: {}", fmt::join(devices, "; ")));
   }
   return notes;
 }

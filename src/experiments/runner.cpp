@@ -19,8 +19,9 @@ constexpr std::uint32_t max_listed_length = 4096;
 
 Study checked(Study study, std::uint32_t copies) {
   std::set<std::string> seen;
-  std::erase_if(study.settings,
-                [&](const Setting& setting) { return !seen.insert(RunRow(setting, 1).key()).second; });
+  std::erase_if(study.settings, [&](const Setting& setting) {
+    return !seen.insert(RunRow(setting, 1).key()).second;
+  });
   const std::uint64_t tasks = std::uint64_t{copies} * study.settings.size();
   if (tasks == 0 || tasks > max_study_tasks) {
     throw InputError(fmt::format("{} settings, {} times each, make {}: a study takes 1 to {}",

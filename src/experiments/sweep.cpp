@@ -251,8 +251,8 @@ void export_rows(const std::filesystem::path& directory, const Study& study, con
 
 void check(const Shard& shard) {
   if (shard.count == 0 || shard.index > shard.count) {
-    throw InputError(fmt::format("there is no shard {}/{}: I/N has I from 1 to N", shard.index,
-                                 shard.count));
+    throw InputError(
+        fmt::format("there is no shard {}/{}: I/N has I from 1 to N", shard.index, shard.count));
   }
 }
 

@@ -8,8 +8,8 @@
 
 #include "experiments/bisect_tables.hpp"
 #include "experiments/sweep.hpp"
-#include "support/studies.hpp"
 #include "support/scratch.hpp"
+#include "support/studies.hpp"
 
 namespace ecga {
 namespace {

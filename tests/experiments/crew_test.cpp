@@ -81,9 +81,7 @@ TEST(Crew, ARunThatOnlyFitsAloneDoesNotShareWhateverTheJobs) {
 TEST(Crew, AnExceptionEndsTheOtherWorkersAndIsThrownAgain) {
   Crew crew(four_threads, 2);
   std::atomic<int> steps = 0;
-  const auto step = [&](Crew::Worker&) {
-    return ++steps == 5 ? throw std::range_error("") : true;
-  };
+  const auto step = [&](Crew::Worker&) { return ++steps == 5 ? throw std::range_error("") : true; };
   EXPECT_THROW(crew.work(2, step), std::range_error);
 }
 

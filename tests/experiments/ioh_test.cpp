@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "experiments/sweep.hpp"
-#include "support/studies.hpp"
 #include "support/scratch.hpp"
+#include "support/studies.hpp"
 
 namespace ecga {
 namespace {
@@ -35,7 +35,8 @@ TEST_F(Ioh, EachRunStartsAtTheFirstEvaluationAndEndsAtTheLast) {
   const Json scenario = Json::parse(read_file(index)).at("scenarios").at(0);
   EXPECT_EQ(scenario.at("dimension"), 12);
   EXPECT_EQ(scenario.at("runs").size(), 2);
-  EXPECT_EQ(json_line(scenario.at("runs").at(0).at("best")), R"({"evals":400,"y":11.0,"x":[0,1,1]})");
+  EXPECT_EQ(json_line(scenario.at("runs").at(0).at("best")),
+            R"({"evals":400,"y":11.0,"x":[0,1,1]})");
   EXPECT_EQ(read_file(folder / scenario.at("path").get<std::string>()),
             "evaluations raw_y\n1 3\n200 8.5\n400 11\n600 11\n"
             "evaluations raw_y\n1 2\n200 12\n");

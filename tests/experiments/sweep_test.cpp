@@ -9,8 +9,8 @@
 
 #include "experiments/merge.hpp"
 #include "experiments/run_store.hpp"
-#include "support/studies.hpp"
 #include "support/scratch.hpp"
+#include "support/studies.hpp"
 
 namespace ecga {
 namespace {
@@ -273,7 +273,8 @@ TEST_F(Sweep, ACellThatLostItsValueIsRefusedByLineAndColumn) {
   const std::string original = read_file(csv);
   const auto refused = [&](std::string_view column, const char* cell, std::string_view words) {
     write_file(csv, original);
-    resave([&](Cells& cells, int line) { at(cells, column) = line == 3 ? cell : at(cells, column); });
+    resave(
+        [&](Cells& cells, int line) { at(cells, column) = line == 3 ? cell : at(cells, column); });
     const std::string damaged = read_file(csv);
     EXPECT_TRUE(refuses([&] { return sweep(study, three); }, words));
     EXPECT_EQ(read_file(csv), damaged);
