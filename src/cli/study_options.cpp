@@ -27,6 +27,18 @@ const std::string& cell(const RunRow& row, std::string_view axis) {
 
 }  // namespace
 
+std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
+                                                         std::string_view units) {
+  return [&line, units](const StudyProgress& progress) {
+    const bool foretold = progress.seconds_left && progress.done < progress.total;
+    line.update(fmt::format(
+        "{} of {} {} done{} in {}{}", format_count(progress.done), format_count(progress.total),
+        units, units == "runs" ? "" : fmt::format(", by {} new runs,", format_count(progress.runs)),
+        format_seconds(progress.seconds),
+        foretold ? fmt::format("; about {} left", format_seconds(*progress.seconds_left)) : ""));
+  };
+}
+
 Study read_study(const Arguments& arguments, ProgressLine& line, std::string_view units) {
   Study study{.seed = read_seed(arguments),
               .directory = arguments.text("out").value_or(""),
