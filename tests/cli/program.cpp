@@ -20,13 +20,13 @@ ProgramTest::~ProgramTest() {
   }
 }
 
-void ProgramTest::start(std::string_view words) {
+void ProgramTest::start(std::string_view words, std::string_view launcher) {
   write("stdout", "");
   write("stderr", "");
   std::array<std::string, 6> texts{
       "sh", "-c",
-      std::string(hide_gpus_ ? "export CUDA_VISIBLE_DEVICES=; " : "") +
-          R"(cd "$1" && exec "$2" </dev/null >stdout 2>stderr )" + std::string(words),
+      std::string(hide_gpus_ ? "export CUDA_VISIBLE_DEVICES=; " : "") + R"(cd "$1" && exec )" +
+          std::string(launcher) + R"( "$2" </dev/null >stdout 2>stderr )" + std::string(words),
       "sh", folder_.path(),
       // Found beside the tests, so that both may be carried to another machine.
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("ecga")};

@@ -27,8 +27,9 @@ class ProgramTest : public ::testing::Test {
  protected:
   ~ProgramTest() override;
 
-  /// `words` are read by the shell, so they may quote and redirect.
-  void start(std::string_view words);
+  /// `words` are read by the shell, so they may quote and redirect. `launcher`, such as
+  /// "mpirun -np 2", goes before the program.
+  void start(std::string_view words, std::string_view launcher = {});
   Outcome finish();
   Outcome ecga(std::string_view words);
 
