@@ -47,12 +47,12 @@ def accuracy(models: Sequence[Row]) -> Figure | None:
         axes.set(title=title, xlabel="Generation")
         style.whole_numbers(axes.xaxis)
         if title == _COST:
-            axes.yaxis.set_major_formatter(style.short_number)
+            style.short_numbers(axes.yaxis)
         elif title != _TIME:
             axes.set_ylim(-0.04, 1.04)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
     style.figure_legend(figure, entries)
     runs = len({row.count("run") for row in models})
-    source = "one run" if runs == 1 else f"{runs} runs (means and ranges)"
-    style.note(figure, f"Each search is given the winners of {source} of the exact search.")
+    source = "one exact run." if runs == 1 else f"{runs} exact runs. Means and ranges."
+    style.note(figure, f"Each search is given the winners of {source}")
     return figure

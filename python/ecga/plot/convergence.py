@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from matplotlib.artist import Artist
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
@@ -33,7 +32,7 @@ def run_convergence(generations: Sequence[Row]) -> Figure | None:
     style.legend(panels[0], draw_curves(panels[0], curves))
     panels[0].set(xlabel="Evaluations", ylabel="Fitness")
     panels[0].locator_params(axis="x", nbins=5)
-    panels[0].xaxis.set_major_formatter(style.short_number)
+    style.short_numbers(panels[0].xaxis)
     if modelled:
         shares = [Point(p.x, p.y) for p in means(modelled, "generation", blocks_share)]
         draw_curves(panels[1], [Curve("", shares)])
@@ -63,13 +62,15 @@ def sweep_convergence(runs: Sequence[Row]) -> Figure | None:
             label = settings.name(rows[0], differing)
             lines = [_history(row) for row in rows[:_MAX_LINES]]
             colour, alpha = looks[label].colour, max(0.3, len(lines) ** -0.4)
-            axes.add_collection(LineCollection(lines, color=colour, alpha=alpha, linewidth=1))
+            dashes = (0, looks[label].dashes)
+            for line in lines:
+                axes.plot(*zip(*line, strict=True), color=colour, alpha=alpha, linestyle=dashes)
             axes.plot(*zip(*(line[-1] for line in lines), strict=True), ".", color=colour)
-            handles[label] = Line2D([], [], color=colour)
+            handles[label] = Line2D([], [], color=colour, linestyle=dashes)
         title = settings.name(instance[0], settings.varying(runs, settings.INSTANCE))
         axes.set(title=style.fit_text(title, 2.8), xlabel="Evaluations", ylabel="Best fitness")
         axes.locator_params(axis="x", nbins=5)
-        axes.xaxis.set_major_formatter(style.short_number)
+        style.short_numbers(axes.xaxis)
     style.figure_legend(figure, [(handle, label) for label, handle in handles.items()])
 
     text = f"A line for each run, up to {_MAX_LINES} of a setting, to its last improvement."

@@ -90,7 +90,7 @@ def _draw_curve(
         color=look.colour,
         marker=look.marker,
         markevery=1 + len(points) // 30,
-        linestyle="none" if curve.fit else "-",
+        linestyle="none" if curve.fit else (0, look.dashes),
     )
     for p in points:
         if p.low is not None and p.high is not None:
@@ -102,7 +102,8 @@ def _draw_curve(
         return handle, curve.label
 
     ends = np.array([min(x), max(x)])
-    axes.plot(ends, curve.fit.coefficient * ends**curve.fit.exponent, color=look.colour, zorder=1.9)
+    fitted = curve.fit.coefficient * ends**curve.fit.exponent
+    axes.plot(ends, fitted, color=look.colour, linestyle=(0, look.dashes), zorder=1.9)
     label = f"{curve.label}: exponent {curve.fit.exponent:.2f}"
     if curve.fit.interval:
         label += " ({:.2f} to {:.2f})".format(*curve.fit.interval)

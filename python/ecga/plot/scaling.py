@@ -45,7 +45,7 @@ def sweep_scaling(runs: Sequence[Row]) -> Figure | None:
     figure, panels = style.panels(settings.shared_name(runs), 2)
     for axes, quantity in zip(panels, ("evaluations", "seconds"), strict=True):
         style.legend(axes, draw_curves(axes, run_curves(runs, quantity), log="xy"))
-        axes.set(xlabel=LENGTH, ylabel=f"{quantity.capitalize()} a run")
+        axes.set(xlabel=LENGTH, ylabel=f"{quantity.capitalize()} per run")
     style.note(figure, "Means and ranges over the runs." + unsolved_note(runs))
     return figure
 
@@ -149,5 +149,5 @@ def _draw_bars(axes: Axes, found: Sequence[Row], quantity: str) -> None:
     axes.set_yticks(range(len(series)), [style.fit_text(label, 2) for label, _ in series])
     axes.set(xlim=(0, axes.get_xlim()[1] * 1.2), ylim=(len(series) - 0.4, -0.6))
     axes.locator_params(axis="x", nbins=5)
-    axes.xaxis.set_major_formatter(style.short_number)
+    style.short_numbers(axes.xaxis)
     axes.grid(axis="y", visible=False)

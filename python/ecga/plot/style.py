@@ -23,6 +23,8 @@ GREY = "#666666"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "os^DvPX<>"
+# Searches often agree, and a broken line lets the one beneath it show.
+_DASHES: tuple[tuple[float, ...], ...] = ((), (5, 2), (1.5, 2), (5, 2, 1.5, 2))
 _SEARCHES = ("exact", "gm", "screened", "reference")
 _CHARACTERS_AN_INCH = 12
 
@@ -33,11 +35,14 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 9.5,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.08,
     "figure.titlesize": 10.5,
     "font.size": 9,
     "grid.color": "#e6e6e6",
     "legend.fontsize": 8,
     "legend.frameon": False,
+    "legend.handlelength": 2.8,
     "lines.linewidth": 1.4,
     "lines.markersize": 4.5,
     "savefig.dpi": 170,
@@ -51,6 +56,7 @@ _STYLE = {
 class Look:
     colour: str
     marker: str
+    dashes: tuple[float, ...]
 
 
 def house_style() -> AbstractContextManager[None]:
@@ -62,7 +68,7 @@ def looks(labels: Sequence[str]) -> dict[str, Look]:
     """One for each label. A search has the same look in every figure."""
     order = _SEARCHES if set(labels) <= set(_SEARCHES) else tuple(dict.fromkeys(labels))
     return {
-        label: Look(COLOURS[i % len(COLOURS)], _MARKERS[i % len(_MARKERS)])
+        label: Look(COLOURS[i % len(COLOURS)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)])
         for i, label in enumerate(order)
     }
 
@@ -104,7 +110,7 @@ def figure_legend(figure: Figure, entries: Entries) -> None:
         longest = max(len(label) for _, label in entries)
         inches = min(2.6, (longest + 1) / _CHARACTERS_AN_INCH)
         height = _add_legend(partial(figure.legend, loc="outside right center"), entries, inches)
-        width = figure.get_figwidth() + 0.8 * inches + 0.5
+        width = figure.get_figwidth() + 0.8 * inches + 0.7
         figure.set_size_inches(width, max(figure.get_figheight(), height + 1))
 
 
@@ -113,7 +119,7 @@ def _add_legend(make: Callable[..., Legend], entries: Entries, width: float) -> 
     if not entries:
         return 0
     labels = [fit_text(label, width * 1.15) for _, label in entries]
-    across = max(1, int(width * _CHARACTERS_AN_INCH) // (max(map(len, labels)) + 4))
+    across = max(1, int(width * _CHARACTERS_AN_INCH) // (max(map(len, labels)) + 5))
     # The texts are set afterwards, since matplotlib drops labels that start with an underscore.
     box = make([handle for handle, _ in entries], ["?"] * len(entries), ncols=across, borderpad=0)
     for text, label in zip(box.get_texts(), labels, strict=True):
@@ -126,11 +132,17 @@ def note(figure: Figure, text: str) -> None:
     figure.supxlabel(wrapped, x=0.01, ha="left", fontsize=8, color=GREY)
 
 
-def short_number(value: float, _position: object = None) -> str:
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e4, "k")):
-        if abs(value) >= size:
-            return f"{value / (1e3 if suffix == 'k' else size):g}{suffix}"
-    return f"{value:,g}"
+def short_numbers(axis: Axis) -> None:
+    """Ticks such as 1,500, or such as 1.5k and 2M on an axis that reaches 20,000."""
+
+    def label(value: float, _position: object) -> str:
+        if max(abs(axis.get_view_interval())) >= 20_000:
+            for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+                if abs(value) >= size:
+                    return f"{value / size:g}{suffix}"
+        return f"{value:,g}"
+
+    axis.set_major_formatter(label)
 
 
 def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
@@ -138,11 +150,12 @@ def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
     (axes.set_xscale if which == "x" else axes.set_yscale)("log")
     axis = axes.xaxis if which == "x" else axes.yaxis
     low, high = axis.get_view_interval()
-    if high / low < 4:
-        axis.set_major_locator(ticker.MaxNLocator(5))
+    if high / low < 8:
+        axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_minor_locator(ticker.NullLocator())
     else:
         axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
-    axis.set_major_formatter(short_number)
+    short_numbers(axis)
     axis.set_minor_formatter(ticker.NullFormatter())
 
 

@@ -1,0 +1,277 @@
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <ecga/checkpoint.hpp>
+#include <ecga/suite.hpp>
+#include <functional>
+#include <limits>
+#include <tuple>
+
+#include "ecga/stored_run.hpp"
+#include "support/engines.hpp"
+#include "support/scratch.hpp"
+
+namespace ecga::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// All of a result but its times.
+auto outcome(const RunResult& r) {
+  return std::tuple(r.population_hash, r.seed, r.population, r.restarts, r.generations,
+                    r.evaluations, r.best_fitness, r.best_solution, r.population_best,
+                    r.model.groups, r.model.cost, r.solved, to_string(r.stop_reason));
+}
+
+std::unique_ptr<Problem> trap(std::uint32_t length, std::uint64_t instance = 1) {
+  return make_suite_problem(
+      {.length = length, .order = 3, .layout = Layout::shuffled, .instance_seed = instance});
+}
+
+Engine cpu() { return Engine({.backend = BackendKind::cpu, .threads = 1}); }
+
+RunResult resume_unsaved(Engine& engine, const Problem& problem, const Checkpoint& from) {
+  return resume(engine, problem, from, from.options().stop, {});
+}
+
+/// What a crash after each population of a run would leave, and the run's result.
+struct Trail {
+  std::vector<Checkpoint> checkpoints;
+  RunResult result;
+};
+
+Trail leave_trail(Engine& engine, const Problem& problem, const RunOptions& options) {
+  const Scratch scratch;
+  const fs::path path = scratch / "run";
+  Trail trail;
+  const Observer collect = [&](const Progress&) {
+    if (fs::exists(path)) {
+      trail.checkpoints.emplace_back(path);
+    }
+    return Verdict::proceed;
+  };
+  trail.result =
+      run_with_checkpoints(engine, problem, options, {.path = path, .seconds = 0}, {collect});
+  trail.checkpoints.emplace_back(path);
+  return trail;
+}
+
+class Resume : public KernelTest {
+ protected:
+  /// Breaks the run after every population, on the kernel and on one CPU thread, and ends it on
+  /// either. Returns the unbroken result.
+  static RunResult expect_seamless(const Problem& problem, const RunOptions& options) {
+    Engine kernel(GetParam());
+    Engine plain = cpu();
+    RunResult unbroken = run(plain, problem, options);
+    for (const auto& [before, after] :
+         {std::pair{&kernel, &kernel}, {&kernel, &plain}, {&plain, &kernel}}) {
+      const Trail trail = leave_trail(*before, problem, options);
+      EXPECT_EQ(outcome(trail.result), outcome(unbroken));
+      EXPECT_EQ(trail.checkpoints.size(), unbroken.generations + unbroken.restarts + 1);
+      for (const Checkpoint& checkpoint : trail.checkpoints) {
+        EXPECT_EQ(outcome(resume_unsaved(*after, problem, checkpoint)), outcome(unbroken))
+            << "from generation " << checkpoint.progress().generations;
+      }
+    }
+    return unbroken;
+  }
+};
+ECGA_TEST_ON_ALL_KERNELS(Resume);
+
+TEST_P(Resume, EndsAsTheUnbrokenRunWithEverySearch) {
+  for (const Search search : {Search::exact, Search::gm, Search::screened}) {
+    const RunOptions options{
+        .population = 501, .tournament = 8, .model = {.search = search, .partners = 3}, .seed = 1};
+    EXPECT_GE(expect_seamless(*trap(33), options).generations, 3);
+  }
+}
+
+TEST_P(Resume, KeepsTheWinnersThatWereCopied) {
+  for (const double crossover : {0.7, 0.0}) {
+    const RunOptions options{.population = 333, .tournament = 8, .crossover = crossover, .seed = 2};
+    EXPECT_GE(expect_seamless(*trap(33), options).generations, 3);
+  }
+}
+
+TEST_P(Resume, CrossesRestarts) {
+  const RunOptions options{
+      .crossover = 0.9, .stop = {.target = 1000, .max_generations = 9}, .seed = 3};
+  EXPECT_GE(expect_seamless(*trap(9), options).restarts, 1);
+}
+
+TEST_P(Resume, GoesOnAfterAGenerationThatWasGivenUp) {
+  const Scratch scratch;
+  Engine engine(GetParam());
+  const auto problem = trap(33);
+  RunOptions options{.population = 400, .crossover = 0.5, .seed = 4};
+  const RunResult unbroken = run(engine, *problem, options);
+
+  std::atomic<bool> interrupt = false;
+  options.stop.interrupt = &interrupt;
+  const Observer raise = [&](const Progress& progress) {
+    interrupt = progress.generations == 2;
+    return Verdict::proceed;
+  };
+  const RunResult cut =
+      run_with_checkpoints(engine, *problem, options, {.path = scratch / "run"}, {raise});
+  ASSERT_EQ(cut.stop_reason, StopReason::interrupted);
+
+  const Checkpoint checkpoint(scratch / "run");
+  EXPECT_EQ(checkpoint.progress().generations, 2);
+  EXPECT_EQ(outcome(resume_unsaved(engine, *problem, checkpoint)), outcome(unbroken));
+}
+
+// Made by: ecga run --length 33 --order 3 --layout shuffled --population 400 --crossover 0.75
+//          --seed 5 --max-generations 2 --checkpoint version_1.checkpoint
+TEST_P(Resume, TakesUpAFileOfVersion1) {
+  Engine engine(GetParam());
+  // The first path serves a test program that was carried to another machine's source tree.
+  const fs::path name = "tests/ecga/version_1.checkpoint";
+  const Checkpoint sample(fs::exists(name) ? name
+                                           : fs::path(__FILE__).replace_filename(name.filename()));
+  EXPECT_EQ(sample.progress().generations, 2);
+  EXPECT_EQ(sample.saving().notes.at("layout"), "shuffled");
+  const auto problem = trap(33);
+  EXPECT_EQ(outcome(resume(engine, *problem, sample, {}, {})),
+            outcome(run(engine, *problem, {.population = 400, .crossover = 0.75, .seed = 5})));
+}
+
+class Checkpoints : public ::testing::Test {
+ protected:
+  RunResult start(const std::vector<Observer>& observers = {}) {
+    return run_with_checkpoints(engine, *problem, options, saving, observers);
+  }
+  [[nodiscard]] ::testing::AssertionResult start_is_refused(std::string_view words) {
+    const Observer never = [](const Progress&) {
+      ADD_FAILURE() << "the run began";
+      return Verdict::stop;
+    };
+    return refuses([&] { return start({never}); }, words);
+  }
+  [[nodiscard]] std::uint64_t generations_on_file() const {
+    return Checkpoint(saving.path).progress().generations;
+  }
+
+  Scratch scratch;
+  Engine engine = cpu();
+  std::unique_ptr<Problem> problem = trap(33);
+  RunOptions options{.population = 400, .tournament = 4, .stop = {.max_generations = 3}, .seed = 1};
+  CheckpointOptions saving{.path = scratch / "run", .seconds = 1000};
+};
+
+TEST_F(Checkpoints, AreSavedAtTheStartAndTheEndButNotBeforeTheirTime) {
+  start({[&](const Progress& progress) {
+    EXPECT_TRUE(progress.generations == 0 || generations_on_file() == 0);
+    return Verdict::proceed;
+  }});
+  EXPECT_EQ(generations_on_file(), 3);
+}
+
+TEST_F(Checkpoints, KeepTheDrawnSeedAndAnyNotes) {
+  options.seed.reset();
+  saving.notes = {{"file", "caf\xe9 =\"a\",$b"}};
+  saving.seconds = std::numeric_limits<double>::infinity();
+  const RunResult result = start();
+  const Checkpoint checkpoint(saving.path);
+  EXPECT_EQ(checkpoint.options().seed, result.seed);
+  EXPECT_EQ(checkpoint.saving().notes, saving.notes);
+  EXPECT_EQ(checkpoint.saving().seconds, saving.seconds);
+}
+
+TEST_F(Checkpoints, LetLimitsBeRaisedAndCountFromTheFirstStart) {
+  const RunResult first = start();
+  const RunResult second =
+      resume(engine, *problem, Checkpoint(saving.path), {.max_generations = 5}, saving);
+  options.stop.max_generations = 5;
+  EXPECT_EQ(outcome(second), outcome(run(engine, *problem, options)));
+  EXPECT_GT(second.phases.model, first.phases.model);
+  EXPECT_EQ(generations_on_file(), 5);
+}
+
+TEST_F(Checkpoints, RefuseAnotherProblem) {
+  start();
+  const std::string before = read_file(saving.path);
+  for (const auto& other : {trap(33, 2), trap(36)}) {
+    EXPECT_TRUE(refuses([&] { return resume(engine, *other, Checkpoint(saving.path), {}, saving); },
+                        "is a checkpoint of the problem"));
+  }
+  EXPECT_EQ(read_file(saving.path), before);
+}
+
+TEST_F(Checkpoints, DoNotReplaceOtherFiles) {
+  start();
+  const std::string other_run = read_file(saving.path);
+  options.seed = 2;
+  for (const auto& [contents, words] : {std::pair{other_run, "another run"},
+                                        {other_run.substr(0, 100), "is damaged"},
+                                        {"my thesis", "is not a checkpoint"}}) {
+    write_file(saving.path, contents);
+    EXPECT_TRUE(start_is_refused(words));
+    EXPECT_EQ(read_file(saving.path), contents);
+  }
+}
+
+TEST_F(Checkpoints, ReplaceAnEmptyFile) {
+  write_file(saving.path, "");
+  start();
+  EXPECT_EQ(generations_on_file(), 3);
+}
+
+TEST_F(Checkpoints, NeverGoBackWhenTheSameRunIsStartedAgain) {
+  start();
+  options.stop.max_generations = 1;
+  start();
+  EXPECT_EQ(generations_on_file(), 3);
+  options.stop.max_generations = 4;
+  start();
+  EXPECT_EQ(generations_on_file(), 4);
+}
+
+TEST_F(Checkpoints, RefuseBadOptionsBeforeTheRunBegins) {
+  saving.seconds = -1;
+  EXPECT_TRUE(start_is_refused("0 or more"));
+  saving = {.path = scratch / "no/such"};
+  EXPECT_TRUE(start_is_refused("cannot write"));
+}
+
+TEST_F(Checkpoints, SurviveAFullDisk) {
+  saving.seconds = 0;
+  std::optional<FullDisk> full;
+  const Observer fill = [&](const Progress& progress) {
+    if (progress.generations == 2) {
+      full.emplace(100);
+    }
+    return Verdict::proceed;
+  };
+  EXPECT_THROW(start({fill}), std::system_error);
+  full.reset();
+  EXPECT_EQ(generations_on_file(), 1);
+}
+
+TEST_F(Checkpoints, AreRefusedWhenTheirFieldsContradictEachOther) {
+  options.crossover = 0.5;
+  start();
+  const StoredRun good = read_stored_run(saving.path);
+  const std::vector<std::function<void(StoredRun&)>> faults{
+      [](StoredRun& run) { run.problem.length += 1; },
+      [](StoredRun& run) { run.options.population = 401; },
+      [](StoredRun& run) { run.state.recipe.shuffled = 401; },
+      [](StoredRun& run) { run.state.recipe.groups.items[0] = 33; },
+      [](StoredRun& run) { run.state.recipe.groups.items[0] = 32; },
+      [](StoredRun& run) { run.state.recipe.groups.starts.back() += 1; },
+      [](StoredRun& run) { run.state.recipe.tables.starts.pop_back(); },
+      [](StoredRun& run) { run.state.recipe.tables.items[0].count += 1; },
+      [](StoredRun& run) { run.state.recipe.tables.items[0].pattern = 1U << 20U; },
+      [](StoredRun& run) { run.copied = BitMatrix(); },
+  };
+  for (const auto& fault : faults) {
+    StoredRun bad = good;
+    fault(bad);
+    write_stored_run(bad);
+    EXPECT_TRUE(refuses([&] { return Checkpoint(saving.path); }, "is damaged"));
+  }
+}
+
+}  // namespace
+}  // namespace ecga::testing
