@@ -1,0 +1,1 @@
+ecga_add_tests(ecga checkpoint_test.cpp)

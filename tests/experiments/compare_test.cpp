@@ -7,6 +7,7 @@
 
 #include "ecga/reference_search.hpp"
 #include "experiments/study.hpp"
+#include "kernels/backend.hpp"
 #include "support/engines.hpp"
 
 namespace ecga::testing {

@@ -72,7 +72,7 @@ def draw_curves(axes: Axes, curves: Sequence[Curve], log: str = "") -> style.Ent
             p for p in curve.points if ("y" not in log or p.y > 0) and ("x" not in log or p.x > 0)
         ]
         if points:
-            entries.append(_draw_curve(axes, curve, points, looks[curve.label], "y" in log))
+            entries.append(_draw_curve(axes, curve, points, looks[curve.label]))
     if entries and "x" in log:
         style.log_axis(axes, "x")
     if entries and "y" in log:
@@ -81,7 +81,7 @@ def draw_curves(axes: Axes, curves: Sequence[Curve], log: str = "") -> style.Ent
 
 
 def _draw_curve(
-    axes: Axes, curve: Curve, points: list[Point], look: style.Look, log: bool
+    axes: Axes, curve: Curve, points: list[Point], look: style.Look
 ) -> tuple[Artist, str]:
     x = [p.x for p in points]
     (handle,) = axes.plot(
@@ -94,8 +94,7 @@ def _draw_curve(
     )
     for p in points:
         if p.low is not None and p.high is not None:
-            low = p.y if log and p.low <= 0 else p.low
-            axes.plot([p.x, p.x], [low, p.high], color=look.colour, linewidth=0.9, alpha=0.6)
+            axes.plot([p.x, p.x], [p.low, p.high], color=look.colour, linewidth=0.9, alpha=0.6)
         if p.hollow:
             axes.plot(p.x, p.y, color=look.colour, marker=look.marker, markerfacecolor="white")
     if curve.fit is None:

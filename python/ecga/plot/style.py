@@ -68,7 +68,9 @@ def looks(labels: Sequence[str]) -> dict[str, Look]:
     """One for each label. A search has the same look in every figure."""
     order = _SEARCHES if set(labels) <= set(_SEARCHES) else tuple(dict.fromkeys(labels))
     return {
-        label: Look(COLOURS[i % len(COLOURS)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)])
+        label: Look(
+            COLOURS[i % len(COLOURS)], _MARKERS[i % len(_MARKERS)], _DASHES[i % len(_DASHES)]
+        )
         for i, label in enumerate(order)
     }
 
