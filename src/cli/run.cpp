@@ -41,13 +41,16 @@ void run_ecga(const Arguments& given) {
   if (from) {
     from->check_problem(*problem);
   }
+  const Plotter plotter(arguments);
+  Engine engine(read_engine_options(arguments));
+  Evolution evolution(engine, *problem, options);
+  if (const std::optional<std::string> directory = arguments.text("out")) {
+    make_directories(*directory);  // The checkpoint may go there too.
+  }
   std::optional<CheckpointSaver> saver;
   if (saving) {
     saver.emplace(*problem, options, *saving);
   }
-  const Plotter plotter(arguments);
-  Engine engine(read_engine_options(arguments));
-  Evolution evolution(engine, *problem, options);
   if (from) {
     evolution.restore(from->stored().state, from->stored().copied);
   }

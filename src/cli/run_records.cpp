@@ -26,6 +26,14 @@ bool same_file(const fs::path& a, const fs::path& b) {
   return !unknown && resolved == fs::weakly_canonical(fs::absolute(b), unknown);
 }
 
+void refuse_checkpoint(const Arguments& arguments, std::string_view option, const fs::path& path) {
+  for (const std::string_view name : {"checkpoint", "resume"}) {
+    if (arguments.has(name) && same_file(*arguments.text(name), path)) {
+      arguments.fail(option, fmt::format("it would write the same file as --{}", name));
+    }
+  }
+}
+
 /// Cuts off the lines past `evaluations`, and one that a crash tore.
 void rewind_log(const fs::path& path, std::uint64_t evaluations) {
   std::error_code unknown;
@@ -49,19 +57,16 @@ RunRecords::RunRecords(const Arguments& arguments, std::uint64_t evaluations)
     : directory_(arguments.text("out")) {
   std::vector<fs::path> paths;
   if (directory_) {
-    make_directories(*directory_);
     check_replaceable(*directory_ / table_name);
     if (fs::exists(*directory_ / "manifest.json")) {
       arguments.fail("out", quote_path(*directory_) + " holds another command's results");
     }
+    refuse_checkpoint(arguments, "out", *directory_ / log_name);
+    refuse_checkpoint(arguments, "out", *directory_ / table_name);
     paths.push_back(*directory_ / log_name);
   }
   if (const std::optional<std::string> log = arguments.text("log")) {
-    for (const std::string_view name : {"checkpoint", "resume"}) {
-      if (arguments.has(name) && same_file(*arguments.text(name), *log)) {
-        arguments.fail("log", fmt::format("it names the same file as --{}", name));
-      }
-    }
+    refuse_checkpoint(arguments, "log", *log);
     if (paths.empty() || !same_file(paths.front(), *log)) {
       paths.insert(paths.begin(), *log);
     }

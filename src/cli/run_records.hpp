@@ -11,7 +11,8 @@
 
 namespace ecga::cli {
 
-/// The files that follow a run generation by generation: --log, and those under --out.
+/// The files that follow a run generation by generation: --log, and those under --out, which
+/// must exist.
 class RunRecords {
  public:
   /// Of an earlier log it keeps the lines up to `evaluations`, where a resumed run goes on. Throws

@@ -89,7 +89,11 @@ TEST_P(Resume, EndsAsTheUnbrokenRunWithEverySearch) {
 
 TEST_P(Resume, KeepsTheWinnersThatWereCopied) {
   for (const double crossover : {0.7, 0.0}) {
-    const RunOptions options{.population = 333, .tournament = 8, .crossover = crossover, .seed = 2};
+    const RunOptions options{.population = 333,
+                             .tournament = 8,
+                             .crossover = crossover,
+                             .stop = {.max_generations = 6},
+                             .seed = 2};
     EXPECT_GE(expect_seamless(*trap(33), options).generations, 3);
   }
 }

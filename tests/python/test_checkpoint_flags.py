@@ -1,3 +1,4 @@
+import csv
 import json
 import random
 import resource
@@ -104,3 +105,11 @@ def test_a_full_disk_is_an_error_and_the_last_checkpoint_survives(ecga, tmp_path
     )
     assert "cannot write 'f'" in err
     assert (tmp_path / "f").read_bytes() == before
+
+
+def test_the_table_under_out_spans_the_break(ecga, tmp_path):
+    ecga.json(*RUN, "--max-generations", 1, "--out", "d", "--checkpoint", "d/f")
+    ecga.json("run", "--resume", "d/f", "--max-generations", 2, "--out", "d")
+    rows = csv.DictReader((tmp_path / "d/generations.csv").read_text().splitlines())
+    assert [row["generation"] for row in rows] == ["0", "1", "2"]
+    assert "same file" in ecga.refusal(*RUN, "--out", "e", "--checkpoint", "e/generations.csv")
