@@ -99,9 +99,10 @@ TEST_P(Resume, KeepsTheWinnersThatWereCopied) {
 }
 
 TEST_P(Resume, CrossesRestarts) {
-  const RunOptions options{
-      .crossover = 0.9, .stop = {.target = 1000, .max_generations = 9}, .seed = 3};
-  EXPECT_GE(expect_seamless(*trap(9), options).restarts, 1);
+  // One block that is too long to solve, so the first population converges short of the optimum.
+  const auto needle = make_suite_problem({.length = 20, .order = 20, .layout = Layout::shuffled});
+  const RunOptions options{.crossover = 0.9, .stop = {.max_generations = 7}, .seed = 3};
+  EXPECT_GE(expect_seamless(*needle, options).restarts, 1);
 }
 
 TEST_P(Resume, GoesOnAfterAGenerationThatWasGivenUp) {

@@ -8,8 +8,8 @@ import time
 import pytest
 
 RUN = ("run", "--length", 40, "--order", 4, "--layout", "shuffled", "--seed", 1)
-# An unreachable target keeps it restarting until its last generation.
-LONG = (*RUN, "--crossover", 0.8, "--tournament", 2, "--target", 99, "--max-generations", 120)
+SLOW = (*RUN, "--crossover", 0.02, "--tournament", 2)  # Dozens of generations, and a restart.
+ENDLESS = (*RUN, "--tournament", 1, "--population", 300, "--max-seconds", 600)  # No selection.
 
 
 def outcome(fields):
@@ -28,15 +28,17 @@ def await_generations(process, count):
 
 
 def test_twenty_kills_change_neither_the_result_nor_the_log(ecga, tmp_path):
-    unbroken = ecga.json(*LONG, "--log", "unbroken")
+    unbroken = ecga.json(*SLOW, "--log", "unbroken")
+    assert unbroken["restarts"] > 0
     moments = random.Random(1)
-    command = (*LONG, "--checkpoint", "f", "--checkpoint-seconds", 0)
+    command = (*SLOW, "--checkpoint", "f", "--checkpoint-seconds", 0)
     for _ in range(20):
         with ecga.start(*command, "--log", "broken") as process:
             # The line comes just before that generation's log entry and its save.
             await_generations(process, moments.randint(2, 4))
             time.sleep(moments.uniform(0, 0.002))
             process.kill()
+        assert process.returncode in (0, -signal.SIGKILL)
         command = ("run", "--resume", "f")
     assert outcome(ecga.json(*command, "--log", "broken")) == outcome(unbroken)
     assert log_of(tmp_path / "broken") == log_of(tmp_path / "unbroken")
@@ -45,7 +47,7 @@ def test_twenty_kills_change_neither_the_result_nor_the_log(ecga, tmp_path):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_saves_the_run_where_it_is(ecga, number):
-    with ecga.start(*LONG[:-2], "--checkpoint", "f", "--json") as process:
+    with ecga.start(*ENDLESS, "--checkpoint", "f", "--json") as process:
         await_generations(process, 3)
         process.send_signal(number)
         out, err = process.communicate()
@@ -55,7 +57,7 @@ def test_a_signal_saves_the_run_where_it_is(ecga, number):
     assert ecga.json("run", "--resume", "f", "--max-generations", 0)["generations"] == reached
     limit = ("--max-generations", reached + 2)
     resumed = ecga.json("run", "--resume", "f", *limit)
-    assert outcome(resumed) == outcome(ecga.json(*LONG[:-2], *limit))
+    assert outcome(resumed) == outcome(ecga.json(*ENDLESS, *limit))
 
 
 def test_limits_are_kept_unless_given_and_the_same_flags_may_be_repeated(ecga):

@@ -138,7 +138,7 @@ def short_numbers(axis: Axis) -> None:
     """Ticks such as 1,500, or such as 1.5k and 2M on an axis that reaches 20,000."""
 
     def label(value: float, _position: object) -> str:
-        if max(abs(axis.get_view_interval())) >= 20_000:
+        if max(map(abs, axis.get_view_interval())) >= 20_000:
             for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
                 if abs(value) >= size:
                     return f"{value / size:g}{suffix}"
