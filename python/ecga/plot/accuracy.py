@@ -49,8 +49,12 @@ def accuracy(models: Sequence[Row]) -> Figure | None:
         if title == _COST:
             style.short_numbers(axes.yaxis)
         elif title != _TIME:
-            axes.set_ylim(-0.04, 1.04)
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            # Good searches differ in the last few percent.
+            lowest = 0 if title == _SAME else min(axes.dataLim.y0, 0.95)
+            margin = 0.04 * (1 - lowest)
+            axes.set_ylim(lowest - margin, 1 + margin)
+            axes.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
+            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     style.figure_legend(figure, entries)
     runs = len({row.count("run") for row in models})
     source = "one exact run." if runs == 1 else f"{runs} exact runs. Means and ranges."
