@@ -118,7 +118,8 @@ void evaluate_sliced(const BlockSum& sum, BitView strings, std::span<Score> scor
     std::uint64_t reach = 0;
     for (std::size_t block = 0; block < sum.literals.size(); ++block) {
       const std::span literals = sum.literals[block];
-      const auto values = std::span(sum.values).subspan(sum.first_value[block], literals.size() + 1);
+      const auto values =
+          std::span(sum.values).subspan(sum.first_value[block], literals.size() + 1);
       std::uint64_t largest = 0;
       for (const Score score : values) {
         largest = std::max(largest, static_cast<std::uint64_t>(score));

@@ -64,8 +64,9 @@ void validate(Kind kind, const SuiteOptions& options) {
   }
   const std::uint32_t least_order = kind == Kind::cyclic ? 2 : 1;
   if (has_order(kind) && (options.order < least_order || options.order > length)) {
-    throw InputError(fmt::format("{} needs an order from {} to its length ({}), but the order is {}",
-                                 options.problem, least_order, length, options.order));
+    throw InputError(
+        fmt::format("{} needs an order from {} to its length ({}), but the order is {}",
+                    options.problem, least_order, length, options.order));
   }
   if (kind == Kind::hiff && !std::has_single_bit(length)) {
     refuse_length(kind, options, "a power of 2", std::bit_floor(length), std::bit_ceil(length));
@@ -77,8 +78,9 @@ void validate(Kind kind, const SuiteOptions& options) {
     const auto blocks =
         static_cast<std::uint32_t>(std::bit_width(((std::uint64_t{1} << 53U) / period) + 1) - 1);
     if (length > std::uint64_t{blocks} * period) {
-      throw InputError(fmt::format("{} has an exact fitness only up to {} bits, but the length is {}",
-                                   title(kind, options), blocks * period, length));
+      throw InputError(
+          fmt::format("{} has an exact fitness only up to {} bits, but the length is {}",
+                      title(kind, options), blocks * period, length));
     }
   }
   if (length % period != 0) {

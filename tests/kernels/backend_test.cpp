@@ -47,7 +47,7 @@ class BackendTest : public KernelTest {
 
  private:
   std::optional<Engine> engine_;
-  Random random_{7};  // NOLINT(cert-msc*): the tests must repeat.
+  Random random_{7};
 };
 
 ECGA_TEST_ON_ALL_KERNELS(BackendTest);
@@ -106,8 +106,9 @@ TEST_P(BackendTest, CountsWinnersWithTheirCopies) {
   for (const auto& [population, tournament] :
        {std::pair{5003U, 2U}, {5003, 16}, {1025, 50}, {1025, 300}, {30'011, 4}}) {
     const std::uint32_t length = population > 10'000 ? 14 : 33;
-    EXPECT_GT(check_run(backend, {.length = length, .population = population, .tournament = tournament}),
-              0U);
+    EXPECT_GT(
+        check_run(backend, {.length = length, .population = population, .tournament = tournament}),
+        0U);
   }
 }
 
@@ -196,8 +197,8 @@ TEST_P(BackendTest, LinksWholeCellsThatCopyEachOther) {
 TEST_P(BackendTest, LinksALargeCoverInAmpleAndInTightMemory) {
   const BitMatrix rows = linked_rows(1025, 280, random());
   Backend& ample = load(rows);
-  Cover cover = cover_of(rows, scattered_sets(0, 280, std::vector{5U}, random()), 4, ample.costs(),
-                         random());
+  Cover cover =
+      cover_of(rows, scattered_sets(0, 280, std::vector{5U}, random()), 4, ample.costs(), random());
   ASSERT_GT(cover.patterns.items.size() - cover.patterns.size(), 1100U);
   const std::vector<Link> links = check_links(ample, rows, cover);
   EXPECT_GT(links.size(), 100U);
@@ -216,8 +217,8 @@ TEST_P(BackendTest, PairsManyBitsInAmpleAndInTightMemory) {
   ASSERT_GT(plain::varying_bits(rows).size(), 600U);
   Backend& ample = load(rows);
   check_partners(ample, rows, max_partners);
-  const Cover cover = cover_of(rows, scattered_sets(0, 800, std::vector{1U}, random()), 1,
-                               ample.costs(), random());
+  const Cover cover =
+      cover_of(rows, scattered_sets(0, 800, std::vector{1U}, random()), 1, ample.costs(), random());
   EXPECT_GT(check_links(ample, rows, cover).size(), 100U);
 
   Backend& tight = start_tight(workload_of(rows));
@@ -263,15 +264,14 @@ TEST_P(BackendTest, ServesDifferentWorkloadsInTurn) {
 
 TEST_P(BackendTest, ScoresEverySuiteProblemAsTheHostDoes) {
   Backend& backend = start();
-  const std::vector<SuiteOptions> problems{
-      {.problem = "trap", .length = 35},
-      {.problem = "trap", .length = 600, .order = 300},
-      {.problem = "onemax", .length = 257},
-      {.problem = "folded-trap", .length = 66},
-      {.problem = "cyclic-trap", .length = 36},
-      {.problem = "mixed-trap", .length = 36},
-      {.problem = "scaled-trap", .length = 153, .order = 3},
-      {.problem = "hiff", .length = 64}};
+  const std::vector<SuiteOptions> problems{{.problem = "trap", .length = 35},
+                                           {.problem = "trap", .length = 600, .order = 300},
+                                           {.problem = "onemax", .length = 257},
+                                           {.problem = "folded-trap", .length = 66},
+                                           {.problem = "cyclic-trap", .length = 36},
+                                           {.problem = "mixed-trap", .length = 36},
+                                           {.problem = "scaled-trap", .length = 153, .order = 3},
+                                           {.problem = "hiff", .length = 64}};
   for (SuiteOptions options : problems) {
     options.layout = options.length % 2 == 0 ? Layout::shuffled : Layout::spread;
     const std::unique_ptr<Problem> problem = make_suite_problem(options);
@@ -279,7 +279,8 @@ TEST_P(BackendTest, ScoresEverySuiteProblemAsTheHostDoes) {
     const Workload workload{.length = options.length, .population = 1100, .tournament = 4};
     backend.prepare(*problem, workload);
     // The winners show whether all scores are ranked rightly, and the fittest shows one of them.
-    for (const Recipe& recipe : {random_recipe(workload, random()), model_recipe(workload, random())}) {
+    for (const Recipe& recipe :
+         {random_recipe(workload, random()), model_recipe(workload, random())}) {
       check_select(backend, *problem, check_sample(backend, *problem, recipe), workload.tournament);
     }
   }

@@ -18,8 +18,8 @@ std::string describe_node(const Cover& cover, std::uint32_t place) {
   const auto cell = static_cast<std::size_t>(std::ranges::upper_bound(cover.nodes.starts, place) -
                                              cover.nodes.starts.begin() - 1);
   const Node& node = cover.nodes.items[place];
-  return fmt::format("node {} (mask {:b}, bar {}, veto {}) of cell {} ({} bits, {} patterns)", place,
-                     node.mask, node.bar, node.veto, cell, cover.bits[cell].size(),
+  return fmt::format("node {} (mask {:b}, bar {}, veto {}) of cell {} ({} bits, {} patterns)",
+                     place, node.mask, node.bar, node.veto, cell, cover.bits[cell].size(),
                      cover.patterns[cell].size());
 }
 
@@ -55,7 +55,8 @@ BitMatrix check_sample(Backend& backend, const Problem& problem, const Recipe& r
   EXPECT_EQ(fittest.score, *best);
   EXPECT_EQ(fittest.index, best - scores.begin());
   const std::uint32_t size = recipe.population;
-  for (const auto& [first, count] : {std::pair{0U, size}, {size - 1, 1}, {size / 3, size - size / 2}}) {
+  for (const auto& [first, count] :
+       {std::pair{0U, size}, {size - 1, 1}, {size / 3, size - size / 2}}) {
     EXPECT_TRUE(plain::same(backend.strings(first, count), plain::part(population, first, count)))
         << "in strings(" << first << ", " << count << ")";
   }
@@ -70,7 +71,8 @@ BitMatrix check_select(Backend& backend, const Problem& problem, const BitMatrix
       plain::pick(population, plain::winners(tournament, plain::scores(problem, population)));
   backend.select(tournament);
   EXPECT_TRUE(plain::same(backend.winners(), winners)) << "among the winners";
-  EXPECT_EQ(backend.population_hash(), plain::hash(population)) << "select() changed the population";
+  EXPECT_EQ(backend.population_hash(), plain::hash(population))
+      << "select() changed the population";
   return winners;
 }
 
@@ -135,12 +137,12 @@ void check_partners(Counter& counter, const BitMatrix& winners, std::uint32_t co
     return;
   }
   count = std::min(count, static_cast<std::uint32_t>(bits.size()) - 1);
-  EXPECT_TRUE(same_items<Partner>(
-      counter.partners(bits, count, {}),
-      plain::partners(winners, bits, count, costs_for(winners).view()),
-      [](Partner partner) {
-        return fmt::format("variable {} with {}", partner.variable, partner.information);
-      }))
+  EXPECT_TRUE(same_items<Partner>(counter.partners(bits, count, {}),
+                                  plain::partners(winners, bits, count, costs_for(winners).view()),
+                                  [](Partner partner) {
+                                    return fmt::format("variable {} with {}", partner.variable,
+                                                       partner.information);
+                                  }))
       << "among the " << count << " partners each of " << bits.size() << " bits";
 }
 

@@ -125,12 +125,13 @@ Joint random_joint(std::size_t height, std::size_t width, std::uint32_t total, d
 constexpr double argument_error = 9e-7;
 
 TEST(InformationBound, HoldsForRandomTables) {
-  std::mt19937 random(1);  // NOLINT(cert-msc*): the test must repeat.
+  std::mt19937 random(1);
   for (const std::uint32_t total : {4U, 100U, 65'536U, 13'000'000U, 0x7fffffffU}) {
     for (const double skew : {0.0, 2.0, 12.0}) {
       for (const double dependence : {0.0, 1e-5, 1e-4, 1e-3, 0.03, 0.5, 2.0, 30.0}) {
         for (const std::size_t width : {2, 2, 2, 2, 3, 8, 32}) {
-          Joint joint = random_joint(2 + (random() % width), width, total, skew, dependence, random);
+          Joint joint =
+              random_joint(2 + (random() % width), width, total, skew, dependence, random);
           joint.measure(argument_error);
           ASSERT_GE(joint.bound, joint.information)
               << total << " in rows of " << width << ", " << skew << ", " << dependence;
@@ -141,7 +142,7 @@ TEST(InformationBound, HoldsForRandomTables) {
 }
 
 TEST(InformationBound, HoldsForTheLargestTables) {
-  std::mt19937 random(2);  // NOLINT(cert-msc*): the test must repeat.
+  std::mt19937 random(2);
   for (const double dependence : {0.0, 0.01, 0.2}) {
     Joint joint = random_joint(256, 256, 0x7fffffff, 1, dependence, random);
     joint.measure(argument_error);

@@ -112,7 +112,8 @@ TEST_F(UsableMemory, HonoursTheLimitOnAddressSpace) {
   write("proc/meminfo", "MemAvailable: " + std::to_string(huge / 256) + " kB\n");
   rlimit before{};
   ASSERT_EQ(getrlimit(RLIMIT_AS, &before), 0);
-  const rlimit lowered{.rlim_cur = std::min<rlim_t>(huge, before.rlim_cur), .rlim_max = before.rlim_max};
+  const rlimit lowered{.rlim_cur = std::min<rlim_t>(huge, before.rlim_cur),
+                       .rlim_max = before.rlim_max};
   ASSERT_EQ(setrlimit(RLIMIT_AS, &lowered), 0);
   EXPECT_EQ(usable(), lowered.rlim_cur - (3 * mib));
   setrlimit(RLIMIT_AS, &before);

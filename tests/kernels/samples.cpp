@@ -127,7 +127,8 @@ Cover cover_of(const BitMatrix& rows, const BitSets& cells, std::size_t most_nod
                                    .bits = static_cast<std::uint32_t>(bits.size())});
       if (bits.size() > 1) {
         const std::uint32_t upper = mask & (mask - 1);
-        const std::uint32_t some = (upper & static_cast<std::uint32_t>(random())) | std::bit_floor(upper);
+        const std::uint32_t some =
+            (upper & static_cast<std::uint32_t>(random())) | std::bit_floor(upper);
         masks.insert(masks.end(), {some, mask ^ some});
       }
     }

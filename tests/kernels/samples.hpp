@@ -30,8 +30,8 @@ class HostProblem : public Problem {
   std::uint32_t levels_;
 };
 
-/// The first 16 variables are fair coins. The others are biased coins, constants, and exact or noisy
-/// copies of earlier variables.
+/// The first 16 variables are fair coins. The others are biased coins, constants, and exact or
+/// noisy copies of earlier variables.
 [[nodiscard]] BitMatrix linked_rows(std::uint32_t count, std::uint32_t length, Random& random);
 
 [[nodiscard]] Recipe random_recipe(const Workload& workload, Random& random);

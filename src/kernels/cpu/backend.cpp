@@ -42,8 +42,9 @@ class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const EngineOptions& options)
       : options_(options),
-        team_{.kernels = &*std::ranges::find(vector_kernels(), options.kernel, &VectorKernels::name),
-              .threads = options.threads} {}
+        team_{
+            .kernels = &*std::ranges::find(vector_kernels(), options.kernel, &VectorKernels::name),
+            .threads = options.threads} {}
 
   [[nodiscard]] const Device& device() const override { return device_; }
   [[nodiscard]] const std::string& kernel() const override { return options_.kernel; }
@@ -82,7 +83,8 @@ class CpuBackend final : public Backend {
       const auto best = std::ranges::max_element(batch);
       const auto index = first + static_cast<std::uint32_t>(best - batch.begin());
       const std::scoped_lock lock(mutex);
-      if (!fittest || *best > fittest->score || (*best == fittest->score && index < fittest->index)) {
+      if (!fittest || *best > fittest->score ||
+          (*best == fittest->score && index < fittest->index)) {
         fittest = {.score = *best, .index = index};
       }
     });

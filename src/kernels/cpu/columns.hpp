@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/host_device.hpp"
+#include "kernels/cpu/buffer.hpp"
 #include "kernels/cpu/line.hpp"
 
 namespace ecga::cpu {

@@ -53,8 +53,9 @@ CountingRate time_product(const VectorKernels& kernels, std::uint32_t rows, std:
 
   const Team team{.kernels = &kernels};
   Product product(Product::ample_list_bytes(matrix.stretches.back().lines(), rows, team.threads));
-  const double product_seconds = least_seconds(
-      3, [&] { product.run(team, matrix, cells, rows, {}, [](const PairCounts&, std::size_t) {}); });
+  const double product_seconds = least_seconds(3, [&] {
+    product.run(team, matrix, cells, rows, {}, [](const PairCounts&, std::size_t) {});
+  });
   constexpr std::size_t blocks = std::size_t{1} << 16U;
   const double adder_seconds = least_seconds(20, [&] { kernels.add_in_registers(blocks, rows); });
   return {.achieved = 0.5 * rows * (rows + 1.0) * columns / product_seconds,

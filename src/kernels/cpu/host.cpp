@@ -37,7 +37,9 @@ std::optional<std::uint64_t> amount(const fs::path& file, std::string_view key =
   return text.ends_with("kB") ? value * 1024 : value;
 }
 
-std::uint64_t room(std::uint64_t limit, std::uint64_t used) { return limit - std::min(limit, used); }
+std::uint64_t room(std::uint64_t limit, std::uint64_t used) {
+  return limit - std::min(limit, used);
+}
 
 /// What is left in the tightest of this process's control groups and their ancestors. The cache of
 /// files does not count as used, since it gives way.
@@ -55,8 +57,7 @@ std::uint64_t control_group_room(const fs::path& root) {
       last = group.empty();
       const fs::path folder = mount / group;
       if (const auto limit = amount(folder / (unified ? "memory.max" : "memory.limit_in_bytes"))) {
-        const auto used = amount(folder / "memory.stat",
-                                 unified ? "anon " : "total_rss ");
+        const auto used = amount(folder / "memory.stat", unified ? "anon " : "total_rss ");
         least = std::min(least, room(*limit, used.value_or(0)));
       }
     }
@@ -84,11 +85,10 @@ std::uint64_t physical_memory() {
 
 std::uint64_t usable_memory(const fs::path& root) {
   const fs::path status = root / "proc/self/status";
-  const std::uint64_t more =
-      std::min({amount(root / "proc/meminfo", "MemAvailable").value_or(physical_memory()),
-                control_group_room(root),
-                room(soft_limit(RLIMIT_AS), amount(status, "VmSize").value_or(0)),
-                room(soft_limit(RLIMIT_DATA), amount(status, "VmData").value_or(0))});
+  const std::uint64_t more = std::min(
+      {amount(root / "proc/meminfo", "MemAvailable").value_or(physical_memory()),
+       control_group_room(root), room(soft_limit(RLIMIT_AS), amount(status, "VmSize").value_or(0)),
+       room(soft_limit(RLIMIT_DATA), amount(status, "VmData").value_or(0))});
   return amount(status, "VmRSS").value_or(0) + more;
 }
 

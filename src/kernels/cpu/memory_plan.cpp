@@ -44,10 +44,9 @@ MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts, std
   const std::uint64_t fixed =
       process_bytes + columns + strings + copied + scratch + search_bytes(workload);
   const std::uint64_t least = Product::least_list_bytes(lines);
-  const std::uint64_t ample =
-      workload.search == Search::reference
-          ? least
-          : Product::ample_list_bytes(lines, workload.length, threads);
+  const std::uint64_t ample = workload.search == Search::reference
+                                  ? least
+                                  : Product::ample_list_bytes(lines, workload.length, threads);
   const std::uint64_t lists = std::clamp(available - std::min(available, fixed), least, ample);
   return {.lines = lines, .list_bytes = lists, .peak_bytes = fixed + lists};
 }

@@ -220,18 +220,17 @@ void Population::for_batches(const BatchVisitor& visit) const {
   const std::size_t lines = batch_lines(ceil_div(recipe_.population, line_bits));
   const std::size_t stride = Columns::stride_for(lines);
   std::vector<Buffer<Word>> scratch(team_.threads);
-  team_.for_ranges(
-      recipe_.population, lines * line_bits,
-      [&](std::size_t first, std::size_t end, std::size_t thread) {
-        std::array<std::uint32_t, max_batch_lines * line_bits> indices{};
-        std::iota(indices.begin(), indices.end(), static_cast<std::uint32_t>(first));
-        Word* words = scratch[thread].reserve(stride * length_);
-        Batch(*this, {indices.data(), end - first}, words, stride).write();
-        visit(indices[0], {.words = words,
-                           .stride = stride,
-                           .length = length_,
-                           .count = static_cast<std::uint32_t>(end - first)});
-      });
+  team_.for_ranges(recipe_.population, lines * line_bits,
+                   [&](std::size_t first, std::size_t end, std::size_t thread) {
+                     std::array<std::uint32_t, max_batch_lines * line_bits> indices{};
+                     std::iota(indices.begin(), indices.end(), static_cast<std::uint32_t>(first));
+                     Word* words = scratch[thread].reserve(stride * length_);
+                     Batch(*this, {indices.data(), end - first}, words, stride).write();
+                     visit(indices[0], {.words = words,
+                                        .stride = stride,
+                                        .length = length_,
+                                        .count = static_cast<std::uint32_t>(end - first)});
+                   });
 }
 
 void Population::fill(const std::uint32_t* indices, Columns& columns) const {
@@ -248,15 +247,15 @@ void Population::fill(const std::uint32_t* indices, Columns& columns) const {
 BitMatrix Population::strings(std::span<const std::uint32_t> indices) const {
   BitMatrix matrix(static_cast<std::uint32_t>(indices.size()), length_);
   std::vector<Buffer<Word>> scratch(team_.threads);
-  team_.for_ranges(
-      indices.size(), line_bits, [&](std::size_t first, std::size_t end, std::size_t thread) {
-        Word* words = scratch[thread].reserve(line_words * length_);
-        Batch(*this, indices.subspan(first, end - first), words, line_words).write();
-        for (std::uint32_t v = 0; v < length_; ++v) {
-          std::copy_n(words + (v * line_words), ceil_div(end - first, 64),
-                      matrix.slice(v) + (first / 64));
-        }
-      });
+  team_.for_ranges(indices.size(), line_bits,
+                   [&](std::size_t first, std::size_t end, std::size_t thread) {
+                     Word* words = scratch[thread].reserve(line_words * length_);
+                     Batch(*this, indices.subspan(first, end - first), words, line_words).write();
+                     for (std::uint32_t v = 0; v < length_; ++v) {
+                       std::copy_n(words + (v * line_words), ceil_div(end - first, 64),
+                                   matrix.slice(v) + (first / 64));
+                     }
+                   });
   return matrix;
 }
 

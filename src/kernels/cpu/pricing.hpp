@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/cover.hpp"
+#include "kernels/cpu/buffer.hpp"
 #include "kernels/cpu/line.hpp"
 
 namespace ecga::cpu {
@@ -24,7 +25,8 @@ struct Pricing {
   const Cover* cover = nullptr;
   CostView costs;
   bool bounds = true;
-  /// For each cell, a node that needs no more information for any merge than one of the cell's does.
+  /// For each cell, a node that needs no more information for any merge than one of the cell's
+  /// does.
   std::vector<Node> easiest;
   std::vector<Folding> foldings;  ///< For each node.
   /// The cell's patterns, sorted by which of the node's they fall into,

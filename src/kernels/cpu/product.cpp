@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>
 
 #include "kernels/cover.hpp"
 #include "kernels/cpu/team.hpp"
@@ -48,7 +47,7 @@ class Product::Pass {
         columns_(columns),
         cells_(cells),
         fresh_(fresh),
-        pieces_(columns.pieces(piece_lines())),
+        pieces_(columns.pieces(max_piece_lines)),
         piece_columns_(std::ranges::max(pieces_, {}, &Stretch::columns).columns) {
     // From the end, since the last panels meet the most strips and should be the full ones.
     for (std::size_t end = cells.size(); end > 1; end = panels_.back().first) {
@@ -89,12 +88,6 @@ class Product::Pass {
   static Range active(const Tile& tile) {
     return {.first = tile.strip->cells.first,
             .end = std::min(tile.strip->cells.end, tile.panel.end - 1)};
-  }
-
-  /// A panel of one line's columns stays in the first cache, but gives sparse rows too little to do.
-  [[nodiscard]] std::size_t piece_lines() const {
-    if (const char* e = std::getenv("PIECE")) return std::atoi(e);
-    return max_piece_lines;
   }
 
   /// At most how many entries and lengths a cell's lists take in one piece.
@@ -172,21 +165,23 @@ class Product::Pass {
     for (const Indicator& row : strip) {
       words += width_of(row) * line_words;
     }
-    Word* sums = scratch.sums.reserve(std::bit_ceil(words));
+    Word* panel = scratch.words.reserve(panel_words + std::bit_ceil(words));
+    Word* sums = panel + panel_words;
     std::fill_n(sums, words, Word{0});
-    Word* panel = scratch.panel.reserve(panel_words);
     for (std::size_t piece = 0; piece < pieces_.size(); ++piece) {
       stop.check();
       team_.kernels->pack_panel(columns_, pieces_[piece], rows(tile.panel), panel);
-      team_.kernels->add_lists(panel, strip, lists(*tile.strip, piece), pieces_[piece].weight, sums);
+      team_.kernels->add_lists(panel, strip, lists(*tile.strip, piece), pieces_[piece].weight,
+                               sums);
     }
   }
 
   void show(const Tile& tile, std::size_t thread, const Visitor& visit) const {
     constexpr std::size_t margin = PairCounts::stride - line_bits;
     Scratch& scratch = product_.scratch_[thread];
-    std::uint32_t* counts = scratch.counts.reserve((max_cell_rows + 1) * PairCounts::stride) + margin;
-    const Word* sums = scratch.sums.data();
+    std::uint32_t* counts =
+        scratch.counts.reserve((max_cell_rows + 1) * PairCounts::stride) + margin;
+    const Word* sums = scratch.words.data() + panel_words;
     const Range strip = active(tile);
     for (std::size_t cell = strip.first; cell < strip.end; ++cell) {
       std::uint32_t* next = counts;
@@ -221,7 +216,8 @@ std::uint64_t Product::least_list_bytes(std::size_t lines) {
 
 std::uint64_t Product::ample_list_bytes(std::size_t lines, std::uint32_t length,
                                         std::uint32_t threads) {
-  const std::uint64_t cells = std::min(length + (length / 16) + 2, threads > 2 ? 1024U : 256U);
+  // A cell lists each column at most once, and most cells have several bits.
+  const std::uint64_t cells = std::min((length / 4) + 2, threads > 2 ? 1024U : 256U);
   return cells * lines * line_bits * sizeof(std::uint16_t);
 }
 

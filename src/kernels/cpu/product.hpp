@@ -27,7 +27,8 @@ struct PairCounts {
   const std::uint32_t* counts = nullptr;
 };
 
-/// The sum of n log2 n over the table of two bits, from the counts of one value of each and of both.
+/// The sum of n log2 n over the table of two bits, from the counts of one value of each and of
+/// both.
 inline Cost sum_of_two_by_two(const CostView& costs, std::uint32_t a, std::uint32_t b,
                               std::uint32_t both) {
   return costs.n_log_n[both] + costs.n_log_n[a - both] + costs.n_log_n[b - both] +
@@ -64,8 +65,7 @@ class Product {
  private:
   class Pass;
   struct Scratch {
-    Buffer<Word> panel;
-    Buffer<Word> sums;
+    Buffer<Word> words;  ///< A panel, then the sums.
     Buffer<std::uint32_t> counts;
   };
 

@@ -56,7 +56,8 @@ std::vector<Stretch> lay_out(std::vector<Bins>& parts) {
     Stretch stretch{.first_line = stretches.empty() ? 0 : stretches.back().end_line(),
                     .weight = weight_of_bin(bin)};
     for (Bins& part : parts) {
-      const auto start = static_cast<std::uint32_t>(stretch.first_line * line_bits) + stretch.columns;
+      const auto start =
+          static_cast<std::uint32_t>(stretch.first_line * line_bits) + stretch.columns;
       stretch.columns += std::exchange(part[bin], start);
     }
     if (stretch.columns > 0) {

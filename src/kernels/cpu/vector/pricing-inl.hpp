@@ -87,7 +87,8 @@ class PairPricer {
   /// The joint table, with the row and the lane of the commonest patterns found from the margins.
   HWY_INLINE Table complete(std::span<const PatternCount> a, std::span<const PatternCount> b,
                             const std::uint32_t* counts) const {
-    const Table joint{.counts = tables_, .rows = a.size(), .width = round_up(b.size(), table_lanes)};
+    const Table joint{
+        .counts = tables_, .rows = a.size(), .width = round_up(b.size(), table_lanes)};
     for (std::size_t lane = 0; lane < joint.width; ++lane) {
       joint.counts[lane] = lane < b.size() ? b[lane].count : 0;
     }

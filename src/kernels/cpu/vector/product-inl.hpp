@@ -6,8 +6,9 @@
 #define ECGA_CPU_PRODUCT_INL
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <bit>
-#include <cstring>
 
 #include "kernels/cpu/vector/slicing-inl.hpp"
 
@@ -69,7 +70,7 @@ HWY_INLINE std::uint16_t* list_sparse(std::span<const Word> marks, std::uint16_t
   for (Word word : marks) {
     std::uint16_t* entry = end;
     end += std::popcount(word);
-    do {  // NOLINT(*-avoid-do-while)
+    do {
       for (std::size_t i = 0; i < step; ++i, word &= word - 1) {
         const auto bit = static_cast<std::size_t>(std::countr_zero(word));
         *entry++ = static_cast<std::uint16_t>(base + (bit * line_words));
@@ -122,9 +123,9 @@ inline void pack_panel(const Columns& columns, Stretch piece, std::span<const In
   }
   for (std::size_t i = 0; i < ceil_div(piece.columns, 32); ++i) {
     Word* const lines = packed + (i * square);
-    slice_bytes<4>(lanes_of(lines),
-                   [lines](std::size_t bit, std::size_t lane, Vec bits)
-                       HWY_ATTR { store(bits, lines + (bit * line_words), lane); });
+    slice_bytes<4>(lanes_of(lines), [lines](std::size_t bit, std::size_t lane, Vec bits) HWY_ATTR {
+      store(bits, lines + (bit * line_words), lane);
+    });
   }
 }
 
@@ -214,6 +215,10 @@ inline void add_lists(const Word* panel, std::span<const Indicator> rows, Lists 
   const std::uint16_t* entries = lists.entries;
   for (const Indicator& row : rows) {
     const auto width = static_cast<std::size_t>(std::bit_width(row.count));
+    // The sums are seldom in the cache, and are needed only after the list.
+    for (std::size_t bit = 0; *lists.blocks > 0 && bit < width; ++bit) {
+      hwy::Prefetch(sums + (bit * line_words));
+    }
     for (std::size_t left = *lists.blocks++; left > 0;) {
       const std::size_t blocks = std::min(left, max_tally_blocks);
       for (std::size_t lane = 0; lane < line_lanes; lane += lanes) {

@@ -142,7 +142,8 @@ HWY_INLINE void unslice_bytes(const Word* lines, std::size_t stride, std::size_t
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < 8; ++i) {
         const std::size_t bit = (8 * byte) + i;
-        v[byte][i] = byte < bytes && bit < bits ? load(lines + (bit * stride), lane) : hn::Zero(u32);
+        v[byte][i] =
+            byte < bytes && bit < bits ? load(lines + (bit * stride), lane) : hn::Zero(u32);
       }
       if (byte < bytes) {
         transpose_bytes(v[byte]);
