@@ -171,7 +171,7 @@ class PairPricer {
                                         down.inverses[i] * across.inverses[first + lane]);
         }
       }
-      std::copy(sum.begin(), sum.end(), &sums[first]);
+      std::ranges::copy(sum, &sums[first]);
     }
   }
 
