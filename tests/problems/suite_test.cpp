@@ -225,7 +225,9 @@ TEST(Suite, NamesItsLayouts) {
 }
 
 TEST(BlockSum, AddsNegativeValuesAndFlipsLiterals) {
-  BlockSum sum{.literals = {}, .first_value = {0, 3}, .values = {-7, 0, 5, 100, -1}};
+  BlockSum sum;
+  sum.first_value = {0, 3};
+  sum.values = {-7, 0, 5, 100, -1};
   sum.literals.push_back(std::vector{0U, 3U});
   sum.literals.push_back(std::vector{2U});
   std::vector<Score> scores(4);
