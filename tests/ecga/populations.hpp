@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/bit_matrix.hpp>
+
+namespace ecga::testing {
+
+enum class Kind : std::uint8_t {
+  random,
+  linked,            ///< Noisy copies within hidden groups.
+  selected,          ///< Linked, with few distinct rows in many copies.
+  nearly_converged,  ///< One string, with a few bits flipped.
+  repeated_columns,  ///< Constant, duplicated and complemented columns, so gains tie.
+  parity,            ///< Links that no pair of bits shows, beside weak ones that lead to them.
+  wide,              ///< Groups with more patterns than a cell may have, given enough rows.
+};
+inline constexpr int kind_count = 7;
+
+/// The same rows for the same arguments, on any machine.
+[[nodiscard]] BitMatrix make_rows(Kind kind, std::uint32_t count, std::uint32_t length,
+                                  std::uint32_t seed);
+
+}  // namespace ecga::testing
