@@ -125,15 +125,26 @@ __global__ void __launch_bounds__(teams* team_threads, 1)
   fence_async();
   __syncthreads();
   const unsigned team = __shfl_sync(all_lanes, threadIdx.x / team_threads, 0);
-  Sums sums = {};
+  Sums sums;
+#pragma unroll
+  for (unsigned i = 0; i < 128; ++i) {
+    sums[i] = 0;
+  }
   pin(sums);
+#pragma unroll 1
   for (unsigned turn = 0; turn < spins; ++turn) {
     multiply_slot(sums, slot, team);
     wgmma_wait<1>();
   }
   wgmma_wait<0>();
   pin(sums);
-  atomicAdd(sink, sums[0]);
+  // All the sums are used: otherwise the compiler moves them about, and waits for each wgmma.
+  std::uint32_t total = 0;
+#pragma unroll
+  for (const std::uint32_t sum : sums) {
+    total += sum;
+  }
+  atomicAdd(sink, total);
 #else
   __trap();
 #endif
