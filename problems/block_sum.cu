@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/cuda_support.cuh"
 #include "problems/block_sum.hpp"
@@ -11,27 +12,28 @@ using namespace cuda;
 constexpr unsigned warps = 8;
 constexpr unsigned tile_strings = warp_size * 32;
 
+template <class Value>
 struct BlockSumView {
   RaggedView<std::uint32_t> literals;
   const std::size_t* first_value;
-  const Score* values;
+  const Value* values;
   std::uint32_t blocks;
 };
 
 /// A thread takes one word of every variable, so 32 strings, and counts their true literals in
 /// fields of `FieldBits` bits, several to a register. A thread block takes 1,024 strings; its
 /// warps, and the grid's rows, share out the problem's blocks and then add up their sums.
-template <unsigned FieldBits>
-__global__ void __launch_bounds__(warps* warp_size)
-    sum_blocks(BlockSumView sum, BitView strings, Score* scores) {
+template <unsigned FieldBits, class Value>
+__global__ void __launch_bounds__(warps* warp_size, FieldBits == 8 ? 4 : 1)
+    sum_blocks(BlockSumView<Value> sum, BitView strings, Score* scores) {
   constexpr std::uint32_t field_mask = ~0U >> (32 - FieldBits);
   constexpr std::uint32_t field_ones = ~0U / field_mask;
-  __shared__ Score tile[warp_size][33];
+  __shared__ Value tile[warp_size][33];
 
   const unsigned warp = threadIdx.x / warp_size;
   const std::size_t word = (std::size_t{blockIdx.x} * warp_size) + lane_index();
   const auto* words = reinterpret_cast<const std::uint32_t*>(strings.words) + word;
-  Score totals[32] = {};
+  Value totals[32] = {};
   if (word * 32 < strings.count) {
     for (std::uint32_t block = (blockIdx.y * warps) + warp; block < sum.blocks;
          block += gridDim.y * warps) {
@@ -47,7 +49,7 @@ __global__ void __launch_bounds__(warps* warp_size)
           fields[shift] += (bits >> shift) & field_ones;
         }
       }
-      const Score* values = sum.values + sum.first_value[block];
+      const Value* values = sum.values + sum.first_value[block];
 #pragma unroll
       for (unsigned string = 0; string < 32; ++string) {
         const unsigned shift = string % FieldBits;
@@ -60,7 +62,7 @@ __global__ void __launch_bounds__(warps* warp_size)
     if (turn == warp) {
 #pragma unroll
       for (unsigned string = 0; string < 32; ++string) {
-        Score& total = tile[lane_index()][string];
+        Value& total = tile[lane_index()][string];
         total = totals[string] + (turn == 0 ? 0 : total);
       }
     }
@@ -70,22 +72,19 @@ __global__ void __launch_bounds__(warps* warp_size)
     const std::size_t string = (std::size_t{blockIdx.x} * tile_strings) + i;
     if (string < strings.count) {
       atomicAdd(reinterpret_cast<unsigned long long*>(scores + string),
-                static_cast<unsigned long long>(tile[i / 32][i % 32]));
+                static_cast<unsigned long long>(Score{tile[i / 32][i % 32]}));
     }
   }
 }
 
+template <unsigned FieldBits, class Value>
 class BlockSumEvaluator final : public DeviceEvaluator {
  public:
   BlockSumEvaluator(const BlockSum& sum, cudaStream_t stream)
       : queue_{.stream = stream},
         literals_(queue_, sum.literals),
         first_value_(queue_, sum.first_value),
-        values_(queue_, sum.values) {
-    for (std::size_t block = 0; block < sum.literals.size(); ++block) {
-      fits_bytes_ = fits_bytes_ && sum.literals[block].size() <= 255;
-    }
-  }
+        values_(queue_, std::vector<Value>(sum.values.begin(), sum.values.end())) {}
 
   void evaluate(BitView strings, Score* scores) override {
     constexpr unsigned enough_thread_blocks = 2048;
@@ -94,24 +93,41 @@ class BlockSumEvaluator final : public DeviceEvaluator {
     const unsigned rows =
         std::min(ceil_div(enough_thread_blocks, tiles), ceil_div(blocks, 4 * warps));
     queue_.zero(scores, strings.count * sizeof(Score));
-    launch(queue_, fits_bytes_ ? sum_blocks<8> : sum_blocks<32>,
+    launch(queue_, sum_blocks<FieldBits, Value>,
            {.blocks = {tiles, rows}, .threads = warps * warp_size},
-           BlockSumView{literals_.view(), first_value_.data(), values_.data(), blocks}, strings,
-           scores);
+           BlockSumView<Value>{literals_.view(), first_value_.data(), values_.data(), blocks},
+           strings, scores);
   }
 
  private:
   Queue queue_;
   RaggedBuffer<std::uint32_t> literals_;
   Buffer<std::size_t> first_value_;
-  Buffer<Score> values_;
-  bool fits_bytes_ = true;
+  Buffer<Value> values_;
 };
+
+/// Whether a block's count fits a byte and any sum 32 bits, which halves the registers.
+bool is_small(const BlockSum& sum) {
+  double largest = 0;
+  for (const Score value : sum.values) {
+    largest = std::max(largest, std::abs(static_cast<double>(value)));
+  }
+  for (std::size_t block = 0; block < sum.literals.size(); ++block) {
+    if (sum.literals[block].size() > 255) {
+      return false;
+    }
+  }
+  return largest * static_cast<double>(sum.literals.size()) < 0x1p31;
+}
 
 }  // namespace
 
 std::unique_ptr<DeviceEvaluator> make_device_evaluator(const BlockSum& sum, void* stream) {
-  return std::make_unique<BlockSumEvaluator>(sum, static_cast<cudaStream_t>(stream));
+  auto* const queue = static_cast<cudaStream_t>(stream);
+  if (is_small(sum)) {
+    return std::make_unique<BlockSumEvaluator<8, std::int32_t>>(sum, queue);
+  }
+  return std::make_unique<BlockSumEvaluator<32, Score>>(sum, queue);
 }
 
 }  // namespace ecga

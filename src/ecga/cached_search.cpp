@@ -35,7 +35,7 @@ Partition cached_search(Search search, Counter& counter, const Guess& guess, boo
   CountingCache cache(counter);
   cache.count(guess.groups);
   GainGraph graph(cache.single_entropies());
-  if (guess.ask_partners) {
+  if (!guess.settled) {
     for (const Offer& link : single_bit_links(counter, cache, first_partners, stop)) {
       if (link.gain > 0) {
         graph.connect(link.low, link.high, link.gain);

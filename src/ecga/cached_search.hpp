@@ -10,8 +10,8 @@ namespace ecga {
 
 /// Where a cached search starts from. It decides how much work the search does, and nothing else.
 struct Guess {
-  BitSets groups;            ///< A partition that the model may resemble.
-  bool ask_partners = true;  ///< Also start from each bit's best single-bit partners.
+  BitSets groups;        ///< A partition that the model may resemble.
+  bool settled = false;  ///< It was itself much like the model before it.
 };
 
 /// The model of exact or gm, without a round trip to the back end for each merge.

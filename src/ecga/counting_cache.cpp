@@ -102,6 +102,11 @@ std::vector<VaryingBit> CountingCache::varying_bits() const {
   return varying;
 }
 
+void add_union(BitSets& sets, std::span<const std::uint32_t> a, std::span<const std::uint32_t> b) {
+  sets.items.insert(sets.items.end(), a.begin(), a.end());
+  sets.push_back(b);
+}
+
 BitSets single_bits(std::uint32_t length) {
   BitSets sets{.items = std::vector<std::uint32_t>(length),
                .starts = std::vector<std::size_t>(std::size_t{length} + 1)};

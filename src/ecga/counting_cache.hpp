@@ -18,6 +18,7 @@ class CountingCache {
   /// Counts the sets, each ascending, in one batch. They become the next tables, in order.
   void count(const BitSets& sets);
 
+  [[nodiscard]] std::size_t size() const { return bits_.size(); }
   [[nodiscard]] std::uint32_t length() const { return counter_.length(); }
   [[nodiscard]] std::span<const std::uint32_t> bits(std::uint32_t table) const {
     return bits_[table];
@@ -55,6 +56,9 @@ class CountingCache {
   std::unordered_map<std::uint64_t, Cost> large_entropies_;
   std::vector<std::uint32_t> sums_;  ///< By masked pattern. All zero between calls.
 };
+
+/// Adds the union of two disjoint sets, in no order.
+void add_union(BitSets& sets, std::span<const std::uint32_t> a, std::span<const std::uint32_t> b);
 
 /// Each of `length` bits as a set of its own.
 [[nodiscard]] BitSets single_bits(std::uint32_t length);

@@ -32,13 +32,9 @@ GroupId GainGraph::join(GroupId a, GroupId b, Cost information) {
   return group;
 }
 
-bool GainGraph::connect(GroupId a, GroupId b, Cost gain) {
-  if (!connected_.insert((std::uint64_t{std::min(a, b)} << 32U) | std::max(a, b)).second) {
-    return false;
-  }
+void GainGraph::connect(GroupId a, GroupId b, Cost gain) {
   groups_[a].edges.push_back({.gain = gain, .other = b});
   groups_[b].edges.push_back({.gain = gain, .other = a});
-  return true;
 }
 
 }  // namespace ecga

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <limits>
 #include <span>
-#include <unordered_set>
 #include <vector>
 
 #include "kernels/cover.hpp"
@@ -39,8 +38,8 @@ class GainGraph {
   /// however they were joined.
   GroupId join(GroupId a, GroupId b, Cost information);
 
-  /// Records a gain. False if it was known.
-  bool connect(GroupId a, GroupId b, Cost gain);
+  /// Records a gain. It does no harm to record one twice.
+  void connect(GroupId a, GroupId b, Cost gain);
 
  private:
   struct Entry {
@@ -51,7 +50,6 @@ class GainGraph {
 
   BitSets bits_;
   std::vector<Entry> groups_;
-  std::unordered_set<std::uint64_t> connected_;
   std::vector<std::uint32_t> joined_;
 };
 

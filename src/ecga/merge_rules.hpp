@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -27,31 +28,41 @@ struct Bid {
   std::uint32_t high_birth = 0;
 };
 
-/// Tells the offers between groups that still exist from those that have lapsed.
-class Births {
+/// For each group a heap of offers. An offer lapses when either of its groups merges, and is
+/// dropped only if it comes to the top: most are never looked at again.
+class Bids {
  public:
-  explicit Births(std::uint32_t length) : rounds_(length) {}
+  explicit Bids(std::uint32_t length);
 
-  [[nodiscard]] std::uint32_t of(std::uint32_t group) const { return rounds_[group]; }
   [[nodiscard]] Bid date(const Offer& offer) const {
-    return {.offer = offer, .low_birth = of(offer.low), .high_birth = of(offer.high)};
+    return {.offer = offer, .low_birth = births_[offer.low], .high_birth = births_[offer.high]};
   }
   [[nodiscard]] bool stands(const Bid& bid) const {
-    return of(bid.offer.low) == bid.low_birth && of(bid.offer.high) == bid.high_birth;
+    return births_[bid.offer.low] == bid.low_birth && births_[bid.offer.high] == bid.high_birth;
   }
-  /// Rounds count from 1.
+  /// The first is the best, though it may have lapsed.
+  [[nodiscard]] std::span<const Bid> of(std::uint32_t group) const { return heaps_[group]; }
+
+  /// True if it is the group's best.
+  bool add(std::uint32_t group, const Bid& bid);
+  /// Leaves a best offer that stands, or none. True if that changed the best.
+  bool drop_lapsed(std::uint32_t group);
+  /// Makes the offers of both groups lapse. Rounds count from 1.
   void merge(const Offer& offer, std::uint32_t round) {
-    rounds_[offer.low] = rounds_[offer.high] = round;
+    births_[offer.low] = births_[offer.high] = round;
   }
+  void clear(std::uint32_t group) { heaps_[group].clear(); }
 
  private:
-  std::vector<std::uint32_t> rounds_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::vector<std::pmr::vector<Bid>> heaps_;
+  std::vector<std::uint32_t> births_;
 };
 
 /// The textbook's rule: a round is the one best merge.
 class GreedyRule {
  public:
-  explicit GreedyRule(std::uint32_t length) : births_(length) {}
+  explicit GreedyRule(std::uint32_t length) : bids_(length) {}
 
   void offer(const Offer& offer);
   std::span<const Merge> next_round();
@@ -63,8 +74,10 @@ class GreedyRule {
   };
   [[nodiscard]] Cost lowest_gain_after(std::uint32_t round) const;
 
-  Births births_;
-  std::vector<Bid> heap_;
+  void promote(const Bid& bid);
+
+  Bids bids_;              ///< Each offer is kept by its low group.
+  std::vector<Bid> best_;  ///< A heap that holds at least each group's best.
   std::vector<Low> lows_;  ///< The rounds whose gain is below that of every later one.
   std::uint32_t round_ = 0;
   Merge merge_;
@@ -78,16 +91,18 @@ class MutualRule {
   void offer(const Offer& offer);
   std::span<const Merge> next_round();
 
+  /// The highest gain on offer to a group, or 0.
+  [[nodiscard]] Cost best_gain(std::uint32_t group);
+
  private:
   struct Suitor {
-    std::vector<Bid> heap;
     Cost lowest_best = never;  ///< Over the rounds that the group has seen.
     bool changed = false;      ///< Its best offer may have changed since the last round.
   };
   void touch(std::uint32_t group);
   void retire(std::uint32_t group);
 
-  Births births_;
+  Bids bids_;  ///< Each offer is kept by both its groups.
   std::vector<Suitor> suitors_;
   std::vector<std::uint32_t> changed_;
   std::uint32_t round_ = 0;

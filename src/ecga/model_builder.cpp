@@ -20,11 +20,6 @@ namespace {
 
 constexpr std::array<std::string_view, 4> search_names{"exact", "gm", "screened", "reference"};
 
-Partition with_tables(BitSets groups, Counter& counter) {
-  Tables tables = counter.tables(groups);
-  return {.groups = std::move(groups), .tables = std::move(tables)};
-}
-
 /// Whether nine bits in ten kept their group. Both partitions are sorted by first bit.
 bool much_alike(const BitSets& before, const BitSets& after) {
   std::size_t kept = 0;
@@ -97,26 +92,27 @@ ModelBuilder::ModelBuilder(const ModelOptions& options, const Shortcuts& shortcu
 }
 
 Partition ModelBuilder::build(Counter& counter, const StopSignal& stop) {
-  if (options_.search == Search::screened) {
-    return with_tables(screened_search(counter, options_.partners, stop), counter);
-  }
   if (options_.search == Search::reference) {
-    BitSets groups;
+    Partition partition;
     for (const Group& group : reference::exact(counter.winners(), counter.costs(), stop)) {
-      groups.push_back(group);
+      partition.groups.push_back(group);
     }
-    return with_tables(std::move(groups), counter);
+    partition.tables = counter.tables(partition.groups);
+    return partition;
   }
 
   // The last model is no guide to other strings, nor to another number of winners.
   if (!shortcuts_.warm_start || guess_.groups.items.size() != counter.length() ||
       guess_winners_ != counter.costs().winners) {
-    guess_ = {.groups = single_bits(counter.length()), .ask_partners = true};
+    guess_ = {.groups = single_bits(counter.length()), .settled = false};
     guess_winners_ = counter.costs().winners;
   }
-  Partition partition = cached_search(options_.search, counter, guess_, shortcuts_.bounds, stop);
-  guess_ = {.groups = partition.groups,
-            .ask_partners = !much_alike(guess_.groups, partition.groups)};
+  Partition partition =
+      options_.search == Search::screened
+          ? screened_search(counter, options_.partners, guess_.groups,
+                            shortcuts_.bounds && guess_.settled, stop)
+          : cached_search(options_.search, counter, guess_, shortcuts_.bounds, stop);
+  guess_ = {.groups = partition.groups, .settled = much_alike(guess_.groups, partition.groups)};
   return partition;
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 /// Groups are priced below the bars that they need, so that a small change in the replay does not
 /// call for another pass.
-Cost with_slack(Cost bar) { return bar == never ? never : bar / 2; }
+Cost with_slack(Cost bar) { return bar == never ? never : bar - (bar / 4); }
 
 /// Where `part` lies in `whole`. Both ascend.
 std::uint32_t mask_within(std::span<const std::uint32_t> whole,
@@ -120,8 +120,7 @@ bool Pricer::price_wide(const Batch& batch, const StopSignal& stop) {
         if (terms_[a].root != terms_[b].root &&
             information_needed(costs, node(a, 0), node(b, 0)) != never) {
           pairs.emplace_back(a, b);
-          unions.items.insert(unions.items.end(), graph_.bits(a).begin(), graph_.bits(a).end());
-          unions.push_back(graph_.bits(b));
+          add_union(unions, graph_.bits(a), graph_.bits(b));
         }
       }
     };
@@ -142,7 +141,10 @@ bool Pricer::price_wide(const Batch& batch, const StopSignal& stop) {
     const auto [a, b] = pairs[i];
     const Cost gain = graph_.entropy(a) + graph_.entropy(b) - entropies[i] -
                       costs.penalty(graph_.bit_count(a), graph_.bit_count(b));
-    learned |= gain > 0 && graph_.connect(a, b, gain);
+    if (gain > 0) {
+      graph_.connect(a, b, gain);
+      learned = true;
+    }
   }
   return learned;
 }
@@ -171,7 +173,8 @@ bool Pricer::price(const Forest& forest, const StopSignal& stop) {
   bool learned = price_wide(batch, stop);
   if (batch.cover.bits.size() > 1) {
     for (const Link& link : counter_.links(batch.cover, stop)) {
-      learned |= graph_.connect(batch.groups[link.a], batch.groups[link.b], link.gain);
+      graph_.connect(batch.groups[link.a], batch.groups[link.b], link.gain);
+      learned = true;
     }
   }
   return learned;

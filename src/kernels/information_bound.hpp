@@ -18,6 +18,15 @@ ECGA_HOST_DEVICE inline float information_term(float count, float expected, floa
   return deviation * t * (factor < 1 ? factor : 1);
 }
 
+#ifdef __CUDACC__
+/// The same from an entry's margins. `share` is 1 / N.
+__device__ inline float information_term(std::uint32_t count, std::uint32_t row,
+                                         std::uint32_t column, float share) {
+  const float expected = static_cast<float>(row) * (static_cast<float>(column) * share);
+  return information_term(static_cast<float>(count), expected, __fdividef(1, expected));
+}
+#endif
+
 /// The bound from the sum of up to 2^16 terms. The margin covers a relative error of 1e-6 in each
 /// argument of information_term, summing in any order, and the rounding of the fixed-point table.
 ECGA_HOST_DEVICE inline Cost information_bound(float sum_of_terms) {

@@ -159,8 +159,9 @@ TEST(Run, EachSearchSolvesAShuffledTrapAndFindsItsBlocks) {
 }
 
 TEST(Run, TheReferenceSearchGivesTheRunOfExact) {
-  EXPECT_EQ(outcome(run_trap({.population = 900, .model = {.search = Search::reference}, .seed = 4})),
-            outcome(run_trap({.population = 900, .seed = 4})));
+  EXPECT_EQ(
+      outcome(run_trap({.population = 900, .model = {.search = Search::reference}, .seed = 4})),
+      outcome(run_trap({.population = 900, .seed = 4})));
 }
 
 TEST(Run, ADrawnSeedIsReportedAndRepeatsTheRun) {
@@ -229,10 +230,10 @@ TEST(Run, StopsAtEachLimitWithoutPassingIt) {
 
 TEST(Run, AnObserverOrAnInterruptEndsItOnAWholePopulation) {
   const std::uint64_t hash = run_trap({.stop = {.max_generations = 1}, .seed = 1}).population_hash;
-  const RunResult observed = run_trap({.seed = 1}, {[](const Progress& progress) {
-                                        return progress.generations == 1 ? Verdict::stop
-                                                                         : Verdict::proceed;
-                                      }});
+  const RunResult observed =
+      run_trap({.seed = 1}, {[](const Progress& progress) {
+                 return progress.generations == 1 ? Verdict::stop : Verdict::proceed;
+               }});
   EXPECT_EQ(observed.stop_reason, StopReason::observer);
   EXPECT_EQ(observed.population_hash, hash);
 
@@ -266,7 +267,8 @@ TEST(Run, RefusesOptionsThatMakeNoRun) {
 TEST_P(RunTest, RefusesARunThatCannotFitAndGivesTheAmount) {
   Engine engine(GetParam());
   const auto problem = make_suite_problem({.length = 100000});
-  EXPECT_TRUE(refuses([&] { return run(engine, *problem, {.population = max_population}); }, "TiB"));
+  EXPECT_TRUE(
+      refuses([&] { return run(engine, *problem, {.population = max_population}); }, "TiB"));
 }
 
 }  // namespace

@@ -98,7 +98,7 @@ TEST_P(SearchTest, GroupsTooWideForACellAreStillExact) {
 TEST_P(SearchTest, AMisleadingWarmStartChangesNoModel) {
   Engine engine(GetParam());
   Backend& backend = engine.backend();
-  for (const Search search : {Search::exact, Search::gm}) {
+  for (const Search search : fast_searches) {
     ModelBuilder builder({.search = search}, {});
     for (std::uint32_t seed = 0; seed < 4 * kind_count; ++seed) {
       // Twice each, so that the builder trusts its last model when the rows next change.
@@ -156,7 +156,7 @@ TEST_P(SearchTest, TheCostIsTheTextbooksFormula) {
 }
 
 TEST(ReferenceSearch, MakesTheMergesThatTheFormulaInLongDoubleMakes) {
-  for (const Kind kind : {Kind::linked, Kind::selected, Kind::parity}) {
+  for (const Kind kind : {Kind::linked, Kind::selected, Kind::wide}) {
     const BitMatrix rows = make_rows(kind, 400, 12, 11);
     Groups groups;
     for (std::uint32_t bit = 0; bit < rows.length(); ++bit) {

@@ -1,3 +1,4 @@
+#include "kernels/cuda/joint_table.cuh"
 #include "kernels/cuda/links.cuh"
 #include "kernels/cuda/product.cuh"
 #include "kernels/information_bound.hpp"
@@ -7,24 +8,10 @@ namespace {
 
 constexpr unsigned warps = 4;
 
-/// A node sorts its cell's patterns into classes, which are its own patterns. Class 0 holds the
-/// cell's pattern 0, the one with no row. Each node has an Entry for each pattern of its cell.
-struct alignas(8) Entry {
-  std::uint32_t class_count;  ///< Of class i: its winners,
-  std::uint8_t class_last;    ///< and the place of its last member.
-  std::uint8_t member;        ///< The i-th pattern, in order of class.
-  std::uint8_t class_of;      ///< Of pattern i.
-  std::uint8_t last_class;    ///< The same in every entry.
-};
-
 struct NodesView {
   RaggedView<Node> nodes;
   const std::size_t* entry_starts;  ///< By cell.
   Entry* entries;
-
-  __device__ Entry* entries_of(std::uint32_t cell, unsigned node, unsigned patterns) const {
-    return entries + entry_starts[cell] + (node * patterns);
-  }
 };
 
 /// A block for each cell, whose warps share out its nodes.
@@ -46,7 +33,7 @@ __global__ void __launch_bounds__(warps* warp_size) classify(CellsView cells, No
       leaders[p] = static_cast<std::uint8_t>(leader);
     }
     __syncwarp();
-    Entry* entries = view.entries_of(cell, node, size);
+    Entry* entries = view.entries + view.entry_starts[cell] + (node * size);
     for (unsigned p = lane_index(); p < size; p += warp_size) {
       const unsigned leader = leaders[p];
       unsigned classes = 0;
@@ -74,103 +61,27 @@ __global__ void __launch_bounds__(warps* warp_size) classify(CellsView cells, No
   }
 }
 
-/// The counts of two cells' rows with each other, and one warp's scratch memory.
-struct JointTable {
-  const std::uint32_t* counts;
-  std::uint32_t pitch;
-  unsigned columns;
-  std::uint32_t* row;   ///< The row of the nodes' table that is being summed.
-  std::uint32_t* rest;  ///< What the rows so far leave of each column.
-
-  /// The sum of term(count, row margin, column margin) over the joint table of nodes x and y. Row 0
-  /// and column 0 follow from the margins.
-  template <class Term>
-  __device__ auto sum(const Entry* x, const Entry* y, const Term& term) const {
-    const unsigned lane = lane_index();
-    const unsigned x_classes = x->last_class + 1U;
-    const unsigned y_classes = y->last_class + 1U;
-    decltype(term(0, 0, 0)) total = 0;
-    for (unsigned j = lane; j < y_classes; j += warp_size) {
-      row[j] = 0;
-      rest[j] = y[j].class_count;
-    }
-    for (unsigned i = 1; i < x_classes; ++i) {
-      const std::uint32_t margin = x[i].class_count;
-      const unsigned first = x[i - 1].class_last + 1U;
-      const unsigned last = x[i].class_last;
-      std::uint32_t counted = 0;
-      __syncwarp();
-      for (unsigned column = lane; column < columns; column += warp_size) {
-        if (const unsigned j = y[column + 1].class_of; j > 0) {
-          std::uint32_t count = 0;
-          for (unsigned place = first; place <= last; ++place) {
-            count += counts[((x[place].member - 1U) * pitch) + column];
-          }
-          atomicAdd(row + j, count);
-          counted += count;
-        }
-      }
-      counted = warp_sum(counted);
-      __syncwarp();
-      for (unsigned j = lane; j < y_classes; j += warp_size) {
-        const std::uint32_t count = j == 0 ? margin - counted : row[j];
-        row[j] = 0;
-        rest[j] -= count;
-        total += term(count, margin, y[j].class_count);
-      }
-    }
-    for (unsigned j = lane; j < y_classes; j += warp_size) {
-      total += term(rest[j], x->class_count, y[j].class_count);
-    }
-    return warp_sum(total);
-  }
-};
-
 struct Found {
   Link* links;
   std::size_t capacity;
   unsigned long long* count;  ///< Goes on counting past the capacity.
 };
 
-/// A warp for each pair of cells. Parts of two groups share no more information than the groups do,
-/// so it bounds the whole cells first, then a node of one with the whole of the other, then two
-/// nodes, and prices only the pairs that pass all three.
-__global__ void __launch_bounds__(warps* warp_size)
-    scan(ProductBlock block, NodesView view, CostView costs, bool bounds, Found found) {
-  __shared__ std::uint32_t scratch[warps][2][max_cell_patterns];
-  const unsigned warp = threadIdx.x / warp_size;
-  const std::uint32_t a = block.left.first_cell + blockIdx.y;
-  const std::uint32_t b = block.right.first_cell + (blockIdx.x * warps) + warp;
-  if (b <= a || b >= block.right.first_cell + block.right.cells) {
-    return;
-  }
-  const CellsView& cells = block.cells;
-  const unsigned a_size = cells.patterns.size(a);
-  const unsigned b_size = cells.patterns.size(b);
-  const JointTable table{.counts = block.counts +
-                                   ((cells.first_row(a) - block.left.first_row) * block.pitch) +
-                                   (cells.first_row(b) - block.right.first_row),
-                         .pitch = block.pitch,
-                         .columns = b_size - 1,
-                         .row = scratch[warp][0],
-                         .rest = scratch[warp][1]};
-
+/// Parts of two groups share no more information than the groups do. So this bounds the whole cells
+/// first, then a node of one with the whole of the other, then two nodes, and prices only the pairs
+/// that pass all three.
+template <class Table>
+__device__ void scan_pair(Table table, const NodesView& view, std::uint32_t a, std::uint32_t b,
+                          const CostView& costs, bool bounds, const Found& found) {
   const float share = 1.0F / static_cast<float>(costs.winners);
   const auto bound = [&](unsigned x, unsigned y) {
     const auto term = [share](std::uint32_t count, std::uint32_t row, std::uint32_t column) {
-      const float expected = static_cast<float>(row) * (static_cast<float>(column) * share);
-      return information_term(static_cast<float>(count), expected, __fdividef(1, expected));
+      return information_term(count, row, column, share);
     };
-    return bounds ? information_bound(table.sum(view.entries_of(a, x, a_size),
-                                                view.entries_of(b, y, b_size), term))
-                  : never - 1;
+    return bounds ? information_bound(table.sum(x, y, term)) : never - 1;
   };
-  const auto joint_entropy = [&](unsigned x, unsigned y) {
-    const auto term = [&](std::uint32_t count, std::uint32_t, std::uint32_t) {
-      return costs.n_log_n[count];
-    };
-    return costs.entropy(
-        table.sum(view.entries_of(a, x, a_size), view.entries_of(b, y, b_size), term));
+  const auto n_log_n = [&](std::uint32_t count, std::uint32_t, std::uint32_t) {
+    return costs.n_log_n[count];
   };
 
   const Node* a_nodes = view.nodes[a];
@@ -178,11 +89,11 @@ __global__ void __launch_bounds__(warps* warp_size)
   const unsigned a_count = view.nodes.size(a);
   const unsigned b_count = view.nodes.size(b);
   const Cost cells_bound = bound(0, 0);
-  for (unsigned x = 0; x < a_count; ++x) {
-    for (unsigned first = 0; first < b_count; first += warp_size) {
-      const unsigned mine = first + lane_index();
-      const Cost needed =
-          mine < b_count ? information_needed(costs, a_nodes[x], b_nodes[mine]) : never;
+  for (unsigned first = 0; first < b_count; first += warp_size) {
+    const bool real = first + lane_index() < b_count;
+    const Node mine = b_nodes[real ? first + lane_index() : 0];
+    for (unsigned x = 0; x < a_count; ++x) {
+      const Cost needed = real ? information_needed(costs, a_nodes[x], mine) : never;
       if (!__any_sync(all_lanes, needed <= cells_bound)) {
         continue;
       }
@@ -194,17 +105,41 @@ __global__ void __launch_bounds__(warps* warp_size)
         if (y > 0 && bound(x, y) < __shfl_sync(all_lanes, needed, lane)) {
           continue;
         }
-        const Cost information = a_nodes[x].entropy + b_nodes[y].entropy - joint_entropy(x, y);
+        const Cost information =
+            a_nodes[x].entropy + mine.entropy - costs.entropy(table.sum(x, y, n_log_n));
         if (lane_index() == lane && information >= needed) {
           if (const unsigned long long place = atomicAdd(found.count, 1); place < found.capacity) {
-            found.links[place] = {
-                .gain = information - costs.penalty(a_nodes[x].bits, b_nodes[y].bits),
-                .a = static_cast<std::uint32_t>(view.nodes.starts[a] + x),
-                .b = static_cast<std::uint32_t>(view.nodes.starts[b] + y)};
+            found.links[place] = {.gain = information - costs.penalty(a_nodes[x].bits, mine.bits),
+                                  .a = static_cast<std::uint32_t>(view.nodes.starts[a] + x),
+                                  .b = static_cast<std::uint32_t>(view.nodes.starts[b] + y)};
           }
         }
       }
     }
+  }
+}
+
+/// A warp for each pair of cells.
+__global__ void __launch_bounds__(warps* warp_size, 6)
+    scan(ProductBlock block, NodesView view, CostView costs, bool bounds, Found found) {
+  __shared__ JointScratch scratch[warps];
+  const unsigned warp = threadIdx.x / warp_size;
+  const std::uint32_t a = block.left.first_cell + blockIdx.y;
+  const std::uint32_t b = block.right.first_cell + (blockIdx.x * warps) + warp;
+  if (b <= a || b >= block.right.first_cell + block.right.cells) {
+    return;
+  }
+  const CellsView& cells = block.cells;
+  const CellPair pair{.counts = block.counts +
+                                ((cells.first_row(a) - block.left.first_row) * block.pitch) +
+                                (cells.first_row(b) - block.right.first_row),
+                      .pitch = block.pitch,
+                      .a = {view.entries + view.entry_starts[a], cells.patterns.size(a)},
+                      .b = {view.entries + view.entry_starts[b], cells.patterns.size(b)}};
+  if (pair.a.patterns <= warp_size && pair.b.patterns <= warp_size) {
+    scan_pair(HeldTable(pair, scratch[warp]), view, a, b, costs, bounds, found);
+  } else {
+    scan_pair(StreamedTable(pair, scratch[warp]), view, a, b, costs, bounds, found);
   }
 }
 

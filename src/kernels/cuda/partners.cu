@@ -19,8 +19,7 @@ struct PairTable {
   __device__ Cost bound() const {
     const float share = 1.0F / static_cast<float>(winners);
     const auto term = [share](std::uint32_t count, std::uint32_t a, std::uint32_t b) {
-      const float expected = static_cast<float>(a) * (static_cast<float>(b) * share);
-      return information_term(static_cast<float>(count), expected, __fdividef(1, expected));
+      return information_term(count, a, b, share);
     };
     return information_bound(
         term(both, ones_a, ones_b) + term(ones_a - both, ones_a, winners - ones_b) +
