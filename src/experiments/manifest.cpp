@@ -22,7 +22,7 @@ Json shared_fields(const Setting& setting) {
 }
 
 bool lists(const Json& list, const Json& value) {
-  return std::find(list.begin(), list.end(), value) != list.end();
+  return std::ranges::find(list, value) != list.end();
 }
 
 /// Such as "--max-seconds 2" or "no --target".
@@ -70,8 +70,8 @@ bool has_shape(const Json& json) {
       return false;
     }
   }
-  return std::all_of(json["hardware"].begin(), json["hardware"].end(),
-                     [&](const Json& machine) { return has(machine, "device", string); });
+  return std::ranges::all_of(json["hardware"],
+                             [&](const Json& machine) { return has(machine, "device", string); });
 }
 
 }  // namespace
@@ -150,10 +150,10 @@ std::string Manifest::succeed(const Manifest& old, const RunRows& rows) {
     const auto is_kept = [&, &name = name, &now = now](const Json& value) {
       return now.is_array() ? lists(now, value) || only_failed(rows, name, value) : value <= now;
     };
-    if (before.is_null() || !std::all_of(before.begin(), before.end(), is_kept)) {
+    if (before.is_null() || !std::ranges::all_of(before, is_kept)) {
       refuse(name, before, now);
     }
-    if (!std::is_permutation(before.begin(), before.end(), now.begin(), now.end())) {
+    if (!std::ranges::is_permutation(before, now)) {
       changes.push_back(
           fmt::format("{} in place of {}", as_flag(name, now), as_flag(name, before)));
     }
@@ -188,8 +188,8 @@ bool Manifest::covers(const RunRow& row) const {
       continue;
     }
     const std::string& cell = row.text(name);
-    if (std::none_of(values.begin(), values.end(),
-                     [&](const Json& value) { return trim(to_cell(value)) == cell; })) {
+    if (std::ranges::none_of(values,
+                             [&](const Json& value) { return trim(to_cell(value)) == cell; })) {
       return false;
     }
   }

@@ -22,8 +22,8 @@ using testing::small_trap;
 class Bisect : public ::testing::Test {
  protected:
   /// The runs of one repeat, made without the study.
-  std::vector<RunResult> runs_at(const Setting& setting, std::uint32_t population,
-                                 std::uint32_t repeat) const {
+  [[nodiscard]] std::vector<RunResult> runs_at(const Setting& setting, std::uint32_t population,
+                                               std::uint32_t repeat) const {
     Engine engine(study.engine);
     RunOptions given = setting.run;
     given.population = population;

@@ -74,7 +74,7 @@ class FullDisk {
 
 /// Whether `action` throws an InputError whose message holds `words`.
 template <class Action>
-::testing::AssertionResult refuses(Action action, std::string_view words) {
+::testing::AssertionResult refuses(const Action& action, std::string_view words) {
   try {
     static_cast<void>(action());
   } catch (const InputError& error) {
