@@ -135,8 +135,10 @@ bool fits_group(std::span<const PatternCount> table, std::size_t bits, std::uint
 
 /// The invariants that recipe.hpp states, which the back ends index by unchecked.
 bool is_valid(const Recipe& recipe, std::uint32_t length) {
-  const auto& [seed, epoch, population, shuffled, groups, tables] = recipe;
-  if (!has_whole_lists(groups) || shuffled > population ||
+  const BitSets& groups = recipe.groups;
+  const Tables& tables = recipe.tables;
+  const std::uint32_t shuffled = recipe.shuffled;
+  if (!has_whole_lists(groups) || shuffled > recipe.population ||
       tables.starts.size() != groups.starts.size()) {
     return false;
   }
