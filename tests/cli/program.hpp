@@ -24,9 +24,10 @@ struct Outcome {
 
 /// Runs the built program in a folder of its own, with every GPU hidden unless show_gpus().
 class ProgramTest : public ::testing::Test {
- protected:
+ public:
   ~ProgramTest() override;
 
+ protected:
   /// `words` are read by the shell, so they may quote and redirect. `launcher`, such as
   /// "mpirun -np 2", goes before the program.
   void start(std::string_view words, std::string_view launcher = {});

@@ -46,9 +46,8 @@ TEST(Table, ReadsEverySpelling) {
 
 TEST(Table, IgnoresLineEndingsBlanksAndComments) {
   expect_three_rows({"011\r\n100\r\n110", "011\r100\r110\r", "\n011 \t\n\n100\n  110\n\n",
-                     "\xef\xbb\xbf"
-                     "011\n100\n110\n",
-                     "# 101\n011\n# more\n100\n110\n", ",,,,\n,0,1,1,\n,1,0,0,\n,,,,\n,1,1,0\n"});
+                     "\ufeff011\n100\n110\n", "# 101\n011\n# more\n100\n110\n",
+                     ",,,,\n,0,1,1,\n,1,0,0,\n,,,,\n,1,1,0\n"});
 }
 
 TEST(Table, ReadsUtf16OfEitherOrder) {
