@@ -38,9 +38,9 @@ TEST(VectorKernels, SliceAndUnsliceNumbersOfEveryWidth) {
         numbers.at(i) = (i * i * 0x9e3779b1U) >> (32 - bits);
       }
       alignas(line_bytes) std::array<Word, 32 * line_words> lines{};
-      std::vector<Word*> rows;
+      std::vector<Word*> rows(bits);
       for (std::size_t j = 0; j < bits; ++j) {
-        rows.push_back(&lines.at(j * line_words));
+        rows[j] = &lines.at(j * line_words);
       }
       kernels.slice(numbers.data(), rows, 0);
       for (std::size_t i = 0; i < line_bits * bits; ++i) {

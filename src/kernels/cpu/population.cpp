@@ -186,6 +186,7 @@ void Population::add_source(std::uint32_t group) {
     const std::size_t leaf = leaves + i;
     nodes[leaf] = table[i].pattern;
     // The node that has this leaf first on its right. For the first leaf, the unused node 0.
+    // NOLINTNEXTLINE(clang-analyzer-core.BitwiseShift): a leaf is never node 0.
     nodes[leaf >> (static_cast<unsigned>(std::countr_zero(leaf)) + 1)] = rank - 1;
     rank += table[i].count;
   }
