@@ -21,12 +21,21 @@ std::uint32_t extract_bits(std::uint32_t value, std::uint32_t mask) {
 }  // namespace
 
 CountingCache::CountingCache(Counter& counter)
-    : counter_(counter), costs_(counter.costs()), tables_with_(counter.length()) {}
+    : counter_(counter),
+      costs_(counter.costs()),
+      tables_with_(counter.length()),
+      ones_(counter.length()) {}
 
 void CountingCache::count(const BitSets& sets) {
   const Tables tables = counter_.tables(sets);
   for (std::size_t i = 0; i < sets.size(); ++i) {
-    for (const std::uint32_t bit : sets[i]) {
+    for (unsigned place = 0; place < sets[i].size(); ++place) {
+      const std::uint32_t bit = sets[i][place];
+      std::uint32_t ones = 0;
+      for (const PatternCount& entry : tables[i]) {
+        ones += ((entry.pattern >> place) & 1U) * entry.count;
+      }
+      ones_[bit] = ones;
       tables_with_[bit].push_back(static_cast<std::uint32_t>(bits_.size()));
     }
     bits_.push_back(sets[i]);
@@ -73,20 +82,10 @@ std::vector<PatternCount> CountingCache::project(std::uint32_t table, std::uint3
   return projected;
 }
 
-std::uint32_t CountingCache::ones(std::uint32_t bit) const {
-  const std::uint32_t table = tables_with_[bit].front();
-  const auto place = std::ranges::find(bits(table), bit) - bits(table).begin();
-  std::uint32_t sum = 0;
-  for (const auto [pattern, count] : patterns(table)) {
-    sum += ((pattern >> place) & 1U) * count;
-  }
-  return sum;
-}
-
 std::vector<Cost> CountingCache::single_entropies() const {
   std::vector<Cost> entropies(length());
   for (std::uint32_t bit = 0; bit < entropies.size(); ++bit) {
-    const std::uint32_t count = ones(bit);
+    const std::uint32_t count = ones_[bit];
     entropies[bit] = costs_.entropy(costs_.n_log_n[count] + costs_.n_log_n[costs_.winners - count]);
   }
   return entropies;
@@ -95,7 +94,7 @@ std::vector<Cost> CountingCache::single_entropies() const {
 std::vector<VaryingBit> CountingCache::varying_bits() const {
   std::vector<VaryingBit> varying;
   for (std::uint32_t bit = 0; bit < tables_with_.size(); ++bit) {
-    if (const std::uint32_t count = ones(bit); count > 0 && count < costs_.winners) {
+    if (const std::uint32_t count = ones_[bit]; count > 0 && count < costs_.winners) {
       varying.push_back({.variable = bit, .ones = count});
     }
   }

@@ -44,7 +44,6 @@ class CountingCache {
   /// A table of up to this many bits has a place for the entropy of each subset.
   static constexpr std::size_t small_table_bits = 8;
 
-  [[nodiscard]] std::uint32_t ones(std::uint32_t bit) const;
   void add_up(std::uint32_t table, std::uint32_t mask);
 
   Counter& counter_;
@@ -52,6 +51,7 @@ class CountingCache {
   BitSets bits_;
   Tables patterns_;
   std::vector<std::vector<std::uint32_t>> tables_with_;
+  std::vector<std::uint32_t> ones_;  ///< By bit.
   Ragged<Cost> small_entropies_;
   std::unordered_map<std::uint64_t, Cost> large_entropies_;
   std::vector<std::uint32_t> sums_;  ///< By masked pattern. All zero between calls.

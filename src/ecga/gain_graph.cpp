@@ -11,7 +11,7 @@ GainGraph::GainGraph(std::span<const Cost> entropies)
     : bits_(single_bits(static_cast<std::uint32_t>(entropies.size()))) {
   groups_.reserve(2 * entropies.size());
   for (const Cost entropy : entropies) {
-    groups_.push_back({.entropy = entropy, .next = no_group, .edges = {}});
+    groups_.push_back({.entropy = entropy, .lowest_bit = static_cast<std::uint32_t>(size())});
   }
 }
 
@@ -26,15 +26,21 @@ GroupId GainGraph::join(GroupId a, GroupId b, Cost information) {
   }
   const auto group = static_cast<GroupId>(size());
   bits_.push_back(joined_);
-  groups_.push_back(
-      {.entropy = entropy(a) + entropy(b) - information, .next = groups_[head].next, .edges = {}});
+  groups_.push_back({.entropy = entropy(a) + entropy(b) - information,
+                     .lowest_bit = head,
+                     .next = groups_[head].next,
+                     .bit_count = bit_count(a) + bit_count(b)});
   groups_[head].next = group;
   return group;
 }
 
 void GainGraph::connect(GroupId a, GroupId b, Cost gain) {
-  groups_[a].edges.push_back({.gain = gain, .other = b});
-  groups_[b].edges.push_back({.gain = gain, .other = a});
+  edges_.resize(size());
+  const auto [first, second] = std::minmax(a, b);
+  edges_[second].push_back({.gain = gain, .other = first, .other_bit = lowest_bit(first)});
+  if (bit_count(first) > 1) {
+    edges_[first].push_back({.gain = gain, .other = second, .other_bit = lowest_bit(second)});
+  }
 }
 
 }  // namespace ecga

@@ -20,6 +20,7 @@ class GainGraph {
   struct Edge {
     Cost gain;
     GroupId other;
+    std::uint32_t other_bit;  ///< Its lowest.
   };
 
   /// Starts with the single bits, from their entropies.
@@ -27,12 +28,14 @@ class GainGraph {
 
   [[nodiscard]] std::size_t size() const { return groups_.size(); }
   [[nodiscard]] std::span<const std::uint32_t> bits(GroupId group) const { return bits_[group]; }
-  [[nodiscard]] std::uint32_t lowest_bit(GroupId group) const { return bits_[group].front(); }
-  [[nodiscard]] std::uint32_t bit_count(GroupId group) const {
-    return static_cast<std::uint32_t>(bits_[group].size());
-  }
+  [[nodiscard]] std::uint32_t lowest_bit(GroupId group) const { return groups_[group].lowest_bit; }
+  [[nodiscard]] std::uint32_t bit_count(GroupId group) const { return groups_[group].bit_count; }
   [[nodiscard]] Cost entropy(GroupId group) const { return groups_[group].entropy; }
-  [[nodiscard]] std::span<const Edge> edges(GroupId group) const { return groups_[group].edges; }
+  /// Every known gain with a group that a search could have formed first. Single bits come first
+  /// in every search, in order.
+  [[nodiscard]] std::span<const Edge> edges(GroupId group) const {
+    return group < edges_.size() ? edges_[group] : std::span<const Edge>();
+  }
 
   /// The union of two disjoint groups that have this information. The same bits get the same name,
   /// however they were joined.
@@ -44,12 +47,14 @@ class GainGraph {
  private:
   struct Entry {
     Cost entropy = 0;
+    std::uint32_t lowest_bit = 0;
     GroupId next = no_group;  ///< Chains the groups with one lowest bit, from that single bit.
-    std::vector<Edge> edges;
+    std::uint32_t bit_count = 1;
   };
 
   BitSets bits_;
   std::vector<Entry> groups_;
+  std::vector<std::vector<Edge>> edges_;
   std::vector<std::uint32_t> joined_;
 };
 

@@ -1,43 +1,51 @@
 #include "ecga/merge_rules.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace ecga {
 namespace {
 
-constexpr auto loses = [](const Bid& a, const Bid& b) { return beats(b.offer, a.offer); };
+constexpr auto loses = [](const auto& a, const auto& b) { return beats(b.offer, a.offer); };
+
+template <class Heap>
+void push(Heap& heap, const typename Heap::value_type& bid) {
+  heap.push_back(bid);
+  std::ranges::push_heap(heap, loses);
+}
+
+template <class Heap>
+void pop(Heap& heap) {
+  std::ranges::pop_heap(heap, loses);
+  heap.pop_back();
+}
 
 }  // namespace
 
-Bids::Bids(std::uint32_t length) : heaps_(length, &memory_), births_(length) {}
+GreedyRule::GreedyRule(std::uint32_t length) : heaps_(length, &memory_), births_(length) {}
 
-bool Bids::add(std::uint32_t group, const Bid& bid) {
-  std::pmr::vector<Bid>& heap = heaps_[group];
-  const bool best = heap.empty() || loses(heap.front(), bid);
-  heap.reserve(4);
-  heap.push_back(bid);
-  std::ranges::push_heap(heap, loses);
-  return best;
-}
-
-bool Bids::drop_lapsed(std::uint32_t group) {
-  std::pmr::vector<Bid>& heap = heaps_[group];
-  const std::size_t size = heap.size();
-  while (!heap.empty() && !stands(heap.front())) {
-    std::ranges::pop_heap(heap, loses);
-    heap.pop_back();
-  }
-  return heap.size() < size;
-}
-
-void GreedyRule::promote(const Bid& bid) {
-  best_.push_back(bid);
-  std::ranges::push_heap(best_, loses);
+bool GreedyRule::stands(const Bid& bid) const {
+  return births_[bid.offer.low] == bid.low_birth && births_[bid.offer.high] == bid.high_birth;
 }
 
 void GreedyRule::offer(const Offer& offer) {
-  if (const Bid bid = bids_.date(offer); bids_.add(offer.low, bid)) {
-    promote(bid);
+  const Bid bid{.offer = offer, .low_birth = births_[offer.low], .high_birth = births_[offer.high]};
+  std::pmr::vector<Bid>& heap = heaps_[offer.low];
+  if (round_ > 0 && (heap.empty() || loses(heap.front(), bid))) {
+    push(best_, bid);
+  }
+  heap.reserve(4);
+  push(heap, bid);
+}
+
+void GreedyRule::renew_best(std::uint32_t group) {
+  std::pmr::vector<Bid>& heap = heaps_[group];
+  const std::size_t size = heap.size();
+  while (!heap.empty() && !stands(heap.front())) {
+    pop(heap);
+  }
+  if (!heap.empty() && (heap.size() < size || round_ == 0)) {
+    push(best_, heap.front());
   }
 }
 
@@ -46,13 +54,13 @@ Cost GreedyRule::lowest_gain_after(std::uint32_t round) const {
 }
 
 std::span<const Merge> GreedyRule::next_round() {
-  while (!best_.empty() && !bids_.stands(best_.front())) {
+  for (std::uint32_t group = 0; round_ == 0 && group < heaps_.size(); ++group) {
+    renew_best(group);
+  }
+  while (!best_.empty() && !stands(best_.front())) {
     const std::uint32_t group = best_.front().offer.low;
-    std::ranges::pop_heap(best_, loses);
-    best_.pop_back();
-    if (bids_.drop_lapsed(group) && !bids_.of(group).empty()) {
-      promote(bids_.of(group).front());
-    }
+    pop(best_);
+    renew_best(group);
   }
   if (best_.empty()) {
     return {};
@@ -66,78 +74,34 @@ std::span<const Merge> GreedyRule::next_round() {
   merge_ = {.offer = best.offer,
             .low_bar = lowest_gain_after(best.low_birth),
             .high_bar = lowest_gain_after(best.high_birth)};
-  bids_.merge(best.offer, round_);
-  bids_.clear(best.offer.low);
-  bids_.clear(best.offer.high);
+  for (const std::uint32_t group : {best.offer.low, best.offer.high}) {
+    births_[group] = round_;
+    heaps_[group].clear();
+  }
   return {&merge_, 1};
 }
 
-MutualRule::MutualRule(std::uint32_t length) : bids_(length), suitors_(length) {
-  for (std::uint32_t bit = 0; bit < length; ++bit) {
-    touch(bit);
-  }
-}
-
-void MutualRule::touch(std::uint32_t group) {
-  if (!suitors_[group].changed) {
-    suitors_[group].changed = true;
-    changed_.push_back(group);
-  }
-}
-
-void MutualRule::offer(const Offer& offer) {
-  for (const std::uint32_t group : {offer.low, offer.high}) {
-    if (bids_.add(group, bids_.date(offer))) {
-      touch(group);
-    }
-  }
-}
-
-void MutualRule::retire(std::uint32_t group) {
-  for (const Bid& bid : bids_.of(group)) {
-    touch(bid.offer.low);
-    touch(bid.offer.high);
-  }
-  bids_.clear(group);
-  suitors_[group].lowest_best = never;
-}
-
-Cost MutualRule::best_gain(std::uint32_t group) {
-  bids_.drop_lapsed(group);
-  return bids_.of(group).empty() ? 0 : bids_.of(group).front().offer.gain;
-}
-
 std::span<const Merge> MutualRule::next_round() {
-  for (const std::uint32_t group : changed_) {
-    Suitor& suitor = suitors_[group];
-    suitor.lowest_best = std::min(suitor.lowest_best, best_gain(group));
-    suitor.changed = false;
-  }
-
-  ++round_;
   merges_.clear();
-  for (const std::uint32_t group : changed_) {
-    const std::span<const Bid> heap = bids_.of(group);
-    if (heap.empty() || !bids_.stands(heap.front())) {
-      continue;
-    }
-    const Offer& offer = heap.front().offer;
-    if (bids_.of(offer.low).front().offer.high == offer.high &&
-        bids_.of(offer.high).front().offer.low == offer.low) {
+  std::vector<std::uint8_t> merged(best_.size());
+  for (std::uint32_t group = 0; group < best_.size(); ++group) {
+    const Offer& offer = best_[group];
+    lowest_best_[group] = std::min(lowest_best_[group], offer.gain);
+    if (offer.gain > 0 && offer.high == group && best_[offer.low].high == group) {
       // An unknown pair upsets a round if both its groups prefer it to the best that they have, or
       // if one prefers it to the merge that it makes.
       merges_.push_back({.offer = offer,
-                         .low_bar = suitors_[offer.low].lowest_best,
-                         .high_bar = suitors_[offer.high].lowest_best,
+                         .low_bar = std::exchange(lowest_best_[offer.low], never),
+                         .high_bar = lowest_best_[offer.high],
                          .veto = offer.gain});
-      bids_.merge(offer, round_);
+      merged[offer.low] = merged[offer.high] = 1;
     }
   }
-
-  changed_.clear();
-  for (const Merge& merge : merges_) {
-    retire(merge.offer.low);
-    retire(merge.offer.high);
+  std::erase_if(offers_,
+                [&](const Offer& offer) { return (merged[offer.low] | merged[offer.high]) != 0; });
+  std::ranges::fill(best_, Offer{});
+  for (const Offer& offer : offers_) {
+    consider(offer);
   }
   return merges_;
 }

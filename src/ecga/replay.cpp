@@ -68,8 +68,7 @@ class Replay {
   void enter(GroupId group) {
     own(group, group);
     const std::uint32_t bit = graph_.lowest_bit(group);
-    for (const auto& [gain, other] : graph_.edges(group)) {
-      const std::uint32_t other_bit = graph_.lowest_bit(other);
+    for (const auto& [gain, other, other_bit] : graph_.edges(group)) {
       if (owners_[other_bit] == other) {
         rule_.offer(make_offer(gain, bit, other_bit));
       }

@@ -73,22 +73,33 @@ class ScreenedSearch {
   /// Finds the information of every two linked groups of the guess. No parts of them have more.
   void bound_by_guess() {
     BitSets unions;
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
     std::vector<std::uint32_t> met_by(cache_.size(), nowhere);
+    std::vector<Cost> alone;
+    most_shared_.assign(cache_.size(), 0);
     for (std::uint32_t table = 0; table < cache_.size(); ++table) {
       const std::span<const std::uint32_t> bits = cache_.bits(table);
+      alone.push_back(cache_.entropy(table, (1U << bits.size()) - 1));
       for_each_neighbour(bits, [&](std::uint32_t neighbour) {
         const std::uint32_t other = homes_[neighbour].table;
-        if (other < table && std::exchange(met_by[other], table) != table &&
-            bits.size() + cache_.bits(other).size() <= std::min(costs_.max_bits, most_bound_bits)) {
-          shared_.items.push_back({.table = other, .information = entropy(table) + entropy(other)});
+        if (other >= table || std::exchange(met_by[other], table) == table) {
+          return;
+        }
+        if (bits.size() + cache_.bits(other).size() > std::min(costs_.max_bits, most_bound_bits)) {
+          most_shared_[table] = most_shared_[other] = never;
+        } else {
+          pairs.emplace_back(table, other);
           add_union(unions, bits, cache_.bits(other));
         }
       });
-      shared_.close();
     }
     const std::vector<Cost> entropies = counter_.entropies(unions, stop_);
-    for (std::size_t i = 0; i < entropies.size(); ++i) {
-      shared_.items[i].information -= entropies[i];
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const auto [a, b] = pairs[i];
+      // One more bit covers the rounding of the tables.
+      const Cost information = alone[a] + alone[b] - entropies[i] + one_bit;
+      most_shared_[a] = std::max(most_shared_[a], information);
+      most_shared_[b] = std::max(most_shared_[b], information);
     }
   }
 
@@ -112,20 +123,11 @@ class ScreenedSearch {
   /// A larger table takes longer to count than the pairs that it would bound.
   static constexpr std::uint32_t most_bound_bits = 12;
 
-  struct Shared {
-    std::uint32_t table;
-    Cost information;
-  };
-
   template <class Visit>
   void for_each_neighbour(std::span<const std::uint32_t> bits, const Visit& visit) const {
     for (const std::uint32_t bit : bits) {
       std::ranges::for_each(neighbours_[bit], visit);
     }
-  }
-
-  [[nodiscard]] Cost entropy(std::uint32_t table) {
-    return cache_.entropy(table, (1U << cache_.bits(table).size()) - 1);
   }
 
   [[nodiscard]] Cost penalty(GroupId a, GroupId b) const {
@@ -140,12 +142,8 @@ class ScreenedSearch {
   [[nodiscard]] Cost most_information(GroupId a, GroupId b) const {
     const Cost most = std::min(graph_.entropy(a), graph_.entropy(b));
     const auto [low, high] = std::minmax(homes_[a].table, homes_[b].table);
-    if (high >= shared_.size()) {
-      return most;
-    }
-    const auto found = std::ranges::find(shared_[high], low, &Shared::table);
-    // One more bit covers the rounding of the tables.
-    return found == shared_[high].end() ? most : std::min(most, found->information + one_bit);
+    return high < most_shared_.size() ? std::min({most, most_shared_[low], most_shared_[high]})
+                                      : most;
   }
 
   void offer(GroupId a, GroupId b, Cost gain) {
@@ -248,7 +246,8 @@ class ScreenedSearch {
   std::vector<GroupId> owners_;  ///< By bit: the present group that holds it.
   std::vector<Home> homes_;      ///< By group.
   std::vector<GroupId> met_by_;  ///< By group: the last new group that was paired with it.
-  Ragged<Shared> shared_;        ///< By table of the guess: its links to earlier ones.
+  /// By table of the guess: a bound on its information with any table that it is linked to.
+  std::vector<Cost> most_shared_;
   std::vector<Pair> unpriced_;
 };
 

@@ -72,7 +72,7 @@ struct Found {
 /// that pass all three.
 template <class Table>
 __device__ void scan_pair(Table table, const NodesView& view, std::uint32_t a, std::uint32_t b,
-                          const CostView& costs, bool bounds, const Found& found) {
+                          const CostView& costs, bool bounds, unsigned parts, const Found& found) {
   const float share = 1.0F / static_cast<float>(costs.winners);
   const auto bound = [&](unsigned x, unsigned y) {
     const auto term = [share](std::uint32_t count, std::uint32_t row, std::uint32_t column) {
@@ -92,7 +92,7 @@ __device__ void scan_pair(Table table, const NodesView& view, std::uint32_t a, s
   for (unsigned first = 0; first < b_count; first += warp_size) {
     const bool real = first + lane_index() < b_count;
     const Node mine = b_nodes[real ? first + lane_index() : 0];
-    for (unsigned x = 0; x < a_count; ++x) {
+    for (unsigned x = blockIdx.z; x < a_count; x += parts) {
       const Cost needed = real ? information_needed(costs, a_nodes[x], mine) : never;
       if (!__any_sync(all_lanes, needed <= cells_bound)) {
         continue;
@@ -119,7 +119,7 @@ __device__ void scan_pair(Table table, const NodesView& view, std::uint32_t a, s
   }
 }
 
-/// A warp for each pair of cells.
+/// A warp for each pair of cells. The grid's layers share out the nodes of the pairs that are slow.
 __global__ void __launch_bounds__(warps* warp_size, 6)
     scan(ProductBlock block, NodesView view, CostView costs, bool bounds, Found found) {
   __shared__ JointScratch scratch[warps];
@@ -137,9 +137,11 @@ __global__ void __launch_bounds__(warps* warp_size, 6)
                       .a = {view.entries + view.entry_starts[a], cells.patterns.size(a)},
                       .b = {view.entries + view.entry_starts[b], cells.patterns.size(b)}};
   if (pair.a.patterns <= warp_size && pair.b.patterns <= warp_size) {
-    scan_pair(HeldTable(pair, scratch[warp]), view, a, b, costs, bounds, found);
-  } else {
-    scan_pair(StreamedTable(pair, scratch[warp]), view, a, b, costs, bounds, found);
+    if (blockIdx.z == 0) {
+      scan_pair(HeldTable(pair, scratch[warp]), view, a, b, costs, bounds, 1, found);
+    }
+  } else if (blockIdx.z < view.nodes.size(a)) {
+    scan_pair(StreamedTable(pair, scratch[warp]), view, a, b, costs, bounds, gridDim.z, found);
   }
 }
 
@@ -155,7 +157,9 @@ std::vector<Link> find_links(Context& context, const Winners& winners, const Cos
   const Product product(context, cover.bits, cover.patterns);
 
   std::vector<std::size_t> entry_starts{0};
+  bool any_large = false;
   for (std::uint32_t cell = 0; cell < cell_count; ++cell) {
+    any_large = any_large || cover.patterns[cell].size() > warp_size;
     entry_starts.push_back(entry_starts.back() +
                            (cover.nodes[cell].size() * cover.patterns[cell].size()));
   }
@@ -170,10 +174,12 @@ std::vector<Link> find_links(Context& context, const Winners& winners, const Cos
   Buffer<Link> room(queue, first_link_capacity);
   const Buffer<unsigned long long> counter(queue, 1);
   product.for_each_block(winners, cover.fresh, stop, [&](const ProductBlock& block) {
+    // With few pairs, the slowest of them would set the time.
+    const unsigned layers = any_large && block.left.cells * block.right.cells <= 65536 ? 12 : 1;
     const auto scan_block = [&] {
       queue.zero(counter.data(), sizeof(unsigned long long));
       launch(queue, scan,
-             {.blocks = {ceil_div(block.right.cells, warps), block.left.cells},
+             {.blocks = {ceil_div(block.right.cells, warps), block.left.cells, layers},
               .threads = warps * warp_size},
              block, view, costs, bounds, Found{room.data(), room.size(), counter.data()});
       return queue.download(counter.data(), 1).front();
