@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <exception>
@@ -74,12 +75,22 @@ int report(std::string message, int status) {
   return status;
 }
 
+/// Each generation's search takes and frees the same few megabytes. Left to itself, glibc would
+/// return them to the system and fault them in again every time.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
+#endif
+}
+
 }  // namespace
 }  // namespace ecga::cli
 
 int main(int argc, char** argv) {
   using namespace ecga::cli;
   try {
+    keep_freed_memory();
     handle_signals();
     dispatch({argv + std::min(argc, 1), argv + argc});
     return interrupt_status();

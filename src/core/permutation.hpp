@@ -7,19 +7,20 @@
 
 namespace ecga {
 
-/// A random bijection of 0 .. size - 1 that needs no storage: four Feistel rounds on an index split
+/// A random bijection of 0 .. size - 1 that needs no storage: six Feistel rounds on an index split
 /// as high * 2^low_bits + low, repeated while the result is out of range (cycle walking).
 ///
 /// The high half counts modulo `high_range`, not a power of two, so that the network's domain
 /// passes `size` by less than 2^low_bits and a second walk is rare. Halves are never smaller than
-/// 32 values, below which four rounds mix too little.
+/// 32 values, below which the rounds mix too little.
 struct Permutation {
-  static constexpr std::uint32_t mixer = 0x846ca68bU;
+  /// After four, neighbouring indices stay neighbours measurably too often.
+  static constexpr unsigned rounds = 6;
 
   std::uint32_t size = 0;
   std::uint32_t low_bits = 5;
   std::uint32_t high_range = 32;  ///< At most 2^16.
-  RandomBlock multipliers{};      ///< One for each round; odd.
+  RandomBlock multipliers{};      ///< Odd. The rounds take them in turn.
   RandomBlock offsets{};
 
   Permutation() = default;
@@ -37,17 +38,18 @@ struct Permutation {
     }
   }
 
-  /// A round's function of one half. Only its top 16 bits are used.
+  /// A round's function of one half: a random square, which costs two multiplications. Only its top
+  /// 16 bits are used.
   [[nodiscard]] ECGA_HOST_DEVICE std::uint32_t mix(std::uint32_t half, unsigned round) const {
-    const std::uint32_t keyed = (half * multipliers[round]) + offsets[round];
-    return (keyed ^ (keyed >> 16U)) * mixer;
+    const std::uint32_t keyed = (half * multipliers[round % 4]) + offsets[round % 4];
+    return keyed * keyed;
   }
 
   /// One pass through the network. The result may be `size` or more.
   [[nodiscard]] ECGA_HOST_DEVICE std::uint32_t step(std::uint32_t index) const {
     std::uint32_t high = index >> low_bits;
     std::uint32_t low = index & ((1U << low_bits) - 1);
-    for (unsigned round = 0; round < 4; round += 2) {
+    for (unsigned round = 0; round < rounds; round += 2) {
       low ^= mix(high, round) >> (32 - low_bits);
       high += ((mix(low, round + 1) >> 16U) * high_range) >> 16U;
       const std::uint32_t wrapped = high - high_range;

@@ -43,8 +43,9 @@ ECGA_HOST_DEVICE inline Cost information_needed(const CostView& costs, const Nod
   const Cost bar = a.bar > b.bar ? a.bar : b.bar;
   const Cost veto = a.veto < b.veto ? a.veto : b.veto;
   const Cost gain = bar < veto ? bar : veto;
-  const Cost needed = costs.penalty(a.bits, b.bits) + (gain > 1 ? gain : 1);
-  return needed <= a.entropy && needed <= b.entropy ? needed : never;
+  const Cost least = gain > 1 ? gain : 1;
+  const Cost penalty = costs.penalty(a.bits, b.bits);
+  return least <= a.entropy - penalty && least <= b.entropy - penalty ? penalty + least : never;
 }
 
 /// So that a byte can name a cell's pattern.

@@ -25,9 +25,9 @@ HWY_INLINE Vec times(Vec a, Vec b) {
 }
 
 HWY_INLINE Vec mix(const Permutation& permutation, Vec half, unsigned round) {
-  const Vec keyed = hn::Add(times(half, hn::Set(u32, permutation.multipliers[round])),
-                            hn::Set(u32, permutation.offsets[round]));
-  return times(hn::Xor(keyed, hn::ShiftRight<16>(keyed)), hn::Set(u32, Permutation::mixer));
+  const Vec keyed = hn::Add(times(half, hn::Set(u32, permutation.multipliers[round % 4])),
+                            hn::Set(u32, permutation.offsets[round % 4]));
+  return times(keyed, keyed);
 }
 
 /// Permutation::step() in every lane.
@@ -39,8 +39,8 @@ HWY_INLINE Bundle step(const Permutation& permutation, Bundle low) {
     high[i] = hn::ShiftRightSame(low[i], low_bits);
     low[i] = hn::And(low[i], hn::Set(u32, (1U << permutation.low_bits) - 1));
   }
-#pragma GCC unroll 2
-  for (unsigned round = 0; round < 4; round += 2) {
+#pragma GCC unroll 3
+  for (unsigned round = 0; round < Permutation::rounds; round += 2) {
     for (std::size_t i = 0; i < low.size(); ++i) {
       low[i] = hn::Xor(low[i], hn::ShiftRightSame(mix(permutation, high[i], round), 32 - low_bits));
     }
