@@ -1,9 +1,10 @@
 # Machine code for Turing, Ampere (which Ada runs too) and Hopper, and PTX for whatever comes later.
 # wgmma needs 90a, whose code runs on Hopper alone.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80 90a-real)
 endif()
 enable_language(CUDA)
+set_target_properties(ecga PROPERTIES CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 find_package(CUDAToolkit 12 REQUIRED)
 
 # CMake 3.25.1 does not know nvcc's flag for C++20.

@@ -13,8 +13,8 @@ namespace ecga {
 
 std::uint32_t default_population(std::uint32_t length, Search search) {
   // c m ln m, for m blocks of 5 bits. docs/algorithm.md has the fit.
-  const double c = search == Search::exact || search == Search::reference ? 150 : 175;
-  const double blocks = std::max(length / 5.0, 4.0);
+  const double c = search == Search::exact || search == Search::reference ? 150 : 165;
+  const double blocks = std::max(length / 5.0, 5.0);
   constexpr double step = 256;
   const double population = step * std::ceil(c * blocks * std::log(blocks) / step);
   return static_cast<std::uint32_t>(std::min<double>(population, max_population));

@@ -57,25 +57,39 @@ __device__ void permute(const Permutation& shuffle, const Draws& indices, Draws&
   }
 }
 
+/// 2 * node, plus 1 if a + b carries. Unlike a comparison and a selection, half of this runs on the
+/// multiplier's pipe, and the other integer pipe is what bounds sampling.
+__device__ unsigned descend(unsigned node, std::uint32_t a, std::uint32_t b) {
+  asm("{\n.reg .u32 sum;\nadd.cc.u32 sum, %1, %2;\naddc.u32 %0, %0, %0;\n}"
+      : "+r"(node)
+      : "r"(a), "r"(b));
+  return node;
+}
+
 /// Turns ranks into patterns by binary search. A table of up to 32 patterns is held across the
-/// warp's registers.
+/// warp's registers, as a tree in which lane n has the children 2n and 2n + 1.
 __device__ void look_up(const uint2* table, unsigned size, Draws& draws) {
   if (size <= warp_size) {
-    const uint2 mine = lane_index() < size ? table[lane_index()] : uint2{~0U, 0};
-    Draws places = {};
+    const unsigned lane = lane_index();
+    const unsigned depth = 31 - __clz(static_cast<int>(lane | 1U));
+    const unsigned pivot = (((2 * lane) + 1) << (4 - depth)) % warp_size;
+    const std::uint32_t minus_start = pivot < size ? 0 - table[pivot].x : 0;
+    const std::uint32_t pattern = lane < size ? table[lane].y : 0;
+    const unsigned levels = 32 - __clz(static_cast<int>(max(size, 1U) - 1));
+    Draws nodes;
 #pragma unroll
-    for (unsigned step = warp_size / 2; step > 0; step /= 2) {
-      if (step < size) {
+    for (unsigned& node : nodes) {
+      node = warp_size >> levels;
+    }
+    for (unsigned level = 0; level < levels; ++level) {
 #pragma unroll
-        for (unsigned i = 0; i < strings_a_thread; ++i) {
-          const unsigned next = places[i] + step;
-          places[i] = __shfl_sync(all_lanes, mine.x, next) <= draws[i] ? next : places[i];
-        }
+      for (unsigned i = 0; i < strings_a_thread; ++i) {
+        nodes[i] = descend(nodes[i], draws[i], __shfl_sync(all_lanes, minus_start, nodes[i]));
       }
     }
 #pragma unroll
     for (unsigned i = 0; i < strings_a_thread; ++i) {
-      draws[i] = __shfl_sync(all_lanes, mine.y, places[i]);
+      draws[i] = __shfl_sync(all_lanes, pattern, nodes[i]);
     }
     return;
   }
