@@ -95,6 +95,31 @@ TEST_P(RunTest, NoShortcutChangesAResult) {
   }
 }
 
+TEST(Run, CudaKernelsAndShortcutsAgreeWithTheCpuAtTwoThousandBits) {
+  if (devices().size() < 2) {
+    GTEST_SKIP() << "needs a GPU, but " << why_no_gpu();
+  }
+  std::vector<EngineOptions> settings{{.shortcuts = {.warm_start = false}},
+                                      {.shortcuts = {.distinct_winners = false}},
+                                      {.shortcuts = {.bounds = false}},
+                                      {.memory_limit = 64 << 20}};
+  const Device gpu = devices()[1];
+  for (const std::string& kernel : gpu.kernels) {
+    settings.push_back({.kernel = kernel});
+  }
+  const auto problem = make_suite_problem({.length = 2000, .layout = Layout::shuffled});
+  Engine cpu({.backend = BackendKind::cpu});
+  for (const Search search : {Search::exact, Search::gm, Search::screened}) {
+    const RunOptions options{.model = {.search = search}, .seed = 1};
+    const auto expected = outcome(run(cpu, *problem, options));
+    for (std::size_t i = 0; i < settings.size(); ++i) {
+      Engine engine(settings[i]);
+      EXPECT_EQ(outcome(run(engine, *problem, options)), expected)
+          << to_string(search) << ", " << i;
+    }
+  }
+}
+
 TEST_P(RunTest, ReportsTheTrueCountAndTheBestEverEvaluated) {
   Engine engine(GetParam());
   const FewestOnes problem;
