@@ -16,7 +16,7 @@ inline constexpr std::uint32_t max_population = (1U << 31U) - 1;
 
 struct RunOptions {
   /// Without it the run starts at default_population(), and starts again with twice the
-  /// population whenever it converges short of its target.
+  /// population whenever it converges or stalls short of its target.
   std::optional<std::uint32_t> population{};
   std::uint32_t tournament = 16;
   double crossover = 1;  ///< The share of the winners that is shuffled; the rest are copied.

@@ -11,6 +11,10 @@
 namespace ecga {
 namespace {
 
+/// Strings that tie become equal only by drift, which takes about as many generations as there are
+/// strings. A run that can restart does not wait for that.
+constexpr std::uint32_t most_stalled_generations = 30;
+
 /// Takes each count of `part` from `whole`, and drops the patterns that leaves at zero.
 Tables subtract(const Tables& whole, const Tables& part) {
   Tables rest;
@@ -94,7 +98,7 @@ RunResult Evolution::run(const std::vector<Observer>& observers) {
   }
   std::optional<StopReason> reason = stop_reason();
   for (; !reason && !stopped; reason = stop_reason()) {
-    if (state_.converged) {
+    if (needs_restart()) {
       ++progress.restarts;
       start(2 * progress.population);
       notify();
@@ -176,6 +180,12 @@ void Evolution::sample(Recipe recipe) {
     progress.best_fitness = progress.population_best;
     progress.best_solution = backend_.strings(fittest.index, 1).string(0);
   }
+  if (state_.recipe.is_random() || fittest.score > state_.attempt_best) {
+    state_.attempt_best = fittest.score;
+    state_.stalled = 0;
+  } else {
+    ++state_.stalled;
+  }
   progress.evaluations += progress.population;
 }
 
@@ -184,9 +194,10 @@ std::uint32_t Evolution::epoch() const {
 }
 
 /// A larger population helps only where there is a target, and something better left to find.
-bool Evolution::wants_restart() const {
+bool Evolution::needs_restart() const {
   const double best = state_.progress.best_fitness;
-  return !options_.population && is_solved(options_.stop, problem_, best).has_value() &&
+  const bool stuck = state_.converged || state_.stalled >= most_stalled_generations;
+  return stuck && !options_.population && is_solved(options_.stop, problem_, best).has_value() &&
          !is_solved({}, problem_, best).value_or(false);
 }
 
@@ -196,15 +207,14 @@ std::optional<StopReason> Evolution::stop_reason() const {
     return StopReason::target;
   }
   std::uint32_t next = progress.population;
-  if (state_.converged) {
-    if (!wants_restart()) {
-      return StopReason::converged;
-    }
+  if (needs_restart()) {
     next *= 2;
     if (next > max_population ||
         backend_.memory_needed(workload(next)) > backend_.memory_available()) {
       return StopReason::memory;
     }
+  } else if (state_.converged) {
+    return StopReason::converged;
   }
   return limit_reached(options_.stop, {.generations = progress.generations,
                                        .evaluations = progress.evaluations + next,

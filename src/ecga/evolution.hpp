@@ -15,8 +15,10 @@ namespace ecga {
 struct RunState {
   Progress progress;
   Score best_score = 0;
-  Recipe recipe;           ///< Of the present population.
-  bool converged = false;  ///< All its strings are equal.
+  Recipe recipe;              ///< Of the present population.
+  Score attempt_best = 0;     ///< The best score since the last random population,
+  std::uint32_t stalled = 0;  ///< and the generations since that was reached.
+  bool converged = false;     ///< All its strings are equal.
 };
 
 /// One run of ECGA. While an observer is called on a population with a model, the engine's back end
@@ -47,7 +49,7 @@ class Evolution {
   /// How many populations came before the present one.
   [[nodiscard]] std::uint32_t epoch() const;
   [[nodiscard]] Recipe next_recipe(Partition partition) const;
-  [[nodiscard]] bool wants_restart() const;
+  [[nodiscard]] bool needs_restart() const;
   [[nodiscard]] std::optional<StopReason> stop_reason() const;
   [[nodiscard]] double seconds() const { return earlier_seconds_ + watch_.seconds(); }
 

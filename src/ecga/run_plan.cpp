@@ -36,8 +36,9 @@ std::uint32_t first_population(std::uint32_t length, const RunOptions& options) 
     throw InputError("the tournament size must be at least 1");
   }
   if (options.tournament > population) {
-    throw InputError(fmt::format("a tournament of {} is larger than the population of {}",
-                                 options.tournament, population));
+    throw InputError(fmt::format(
+        "a tournament of {} is larger than the population of {}{}", options.tournament, population,
+        options.population ? "" : ", the default for this length: give a larger one"));
   }
   if (!(options.crossover >= 0) || options.crossover > 1) {
     throw InputError(

@@ -56,6 +56,8 @@ void visit_fields(Run& run, Visit visit) {
   visit("progress.model_seconds", progress.phases.model);
   visit("progress.sample_seconds", progress.phases.sample);
   visit("state.best_score", run.state.best_score);
+  visit("state.attempt_best", run.state.attempt_best);
+  visit("state.stalled", run.state.stalled);
   visit("state.converged", run.state.converged);
 
   auto& recipe = run.state.recipe;

@@ -74,7 +74,7 @@ Spread spread_of(std::vector<double> values) {
 CountingSize default_counting_size(const Engine& engine) {
   return engine.device().backend == BackendKind::cuda
              ? CountingSize{.rows = 32'768, .columns = 262'144}
-             : CountingSize{.rows = 1'536, .columns = 32'768};
+             : CountingSize{.rows = 8'192, .columns = 16'384};
 }
 
 CountingTiming time_counting(Engine& engine, CountingSize size, std::uint32_t repeats,

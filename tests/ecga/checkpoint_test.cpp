@@ -133,8 +133,7 @@ TEST_P(Resume, TakesUpAFileOfVersion1) {
   Engine engine(GetParam());
   // The first path serves a test program that was carried to another machine's source tree.
   const fs::path name = "tests/ecga/version_1.checkpoint";
-  const Checkpoint sample(fs::exists(name) ? name
-                                           : fs::path(__FILE__).replace_filename(name.filename()));
+  const Checkpoint sample(fs::exists(name) ? name : ECGA_SOURCE_DIR / name);
   EXPECT_EQ(sample.progress().generations, 2);
   EXPECT_EQ(sample.saving().notes.at("layout"), "shuffled");
   const auto problem = trap(33);

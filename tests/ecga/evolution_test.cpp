@@ -217,6 +217,15 @@ TEST(Run, RestartsWithTwiceThePopulationOnlyWhenItChoseThePopulation) {
   EXPECT_EQ(fixed.stop_reason, StopReason::converged);
 }
 
+TEST(Run, RestartsWhenItStallsAmongStringsThatTie) {
+  Engine engine(one_thread);
+  const RunResult folded =
+      run(engine, *make_suite_problem({.problem = "folded-trap", .length = 96}),
+          {.stop = {.max_generations = 300}, .seed = 1});
+  EXPECT_EQ(folded.solved, true);
+  EXPECT_GT(folded.restarts, 0U);
+}
+
 TEST(Run, DoesNotRestartForATargetBeyondTheOptimum) {
   const RunResult result = run_trap({.stop = {.target = 61}, .seed = 1});
   EXPECT_EQ(result.best_fitness, 60);

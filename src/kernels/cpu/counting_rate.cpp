@@ -52,7 +52,7 @@ CountingRate time_product(const VectorKernels& kernels, std::uint32_t rows, std:
   }
 
   const Team team{.kernels = &kernels};
-  Product product(Product::ample_list_bytes(matrix.stretches.back().lines(), rows, team.threads));
+  Product product(Product::ample_list_bytes(matrix.stretches.back().lines(), rows));
   const double product_seconds = least_seconds(3, [&] {
     product.run(team, matrix, cells, rows, {}, [](const PairCounts&, std::size_t) {});
   });

@@ -46,7 +46,7 @@ MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts, std
   const std::uint64_t least = Product::least_list_bytes(lines);
   const std::uint64_t ample = workload.search == Search::reference
                                   ? least
-                                  : Product::ample_list_bytes(lines, workload.length, threads);
+                                  : Product::ample_list_bytes(lines, workload.length);
   const std::uint64_t lists = std::clamp(available - std::min(available, fixed), least, ample);
   return {.lines = lines, .list_bytes = lists, .peak_bytes = fixed + lists};
 }

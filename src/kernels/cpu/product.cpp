@@ -214,10 +214,9 @@ std::uint64_t Product::least_list_bytes(std::size_t lines) {
   return 2 * lines * line_bits * sizeof(std::uint16_t);
 }
 
-std::uint64_t Product::ample_list_bytes(std::size_t lines, std::uint32_t length,
-                                        std::uint32_t threads) {
+std::uint64_t Product::ample_list_bytes(std::size_t lines, std::uint32_t length) {
   // A cell lists each column at most once, and most cells have several bits.
-  const std::uint64_t cells = std::min((length / 4) + 2, threads > 2 ? 1024U : 256U);
+  const std::uint64_t cells = std::min((length / 4) + 2, 1024U);
   return cells * lines * line_bits * sizeof(std::uint16_t);
 }
 

@@ -49,8 +49,7 @@ class Product {
   /// The lists of any one cell fit in this many bytes, if the columns are `lines` long.
   [[nodiscard]] static std::uint64_t least_list_bytes(std::size_t lines);
   /// More than this many would gain little.
-  [[nodiscard]] static std::uint64_t ample_list_bytes(std::size_t lines, std::uint32_t length,
-                                                      std::uint32_t threads);
+  [[nodiscard]] static std::uint64_t ample_list_bytes(std::size_t lines, std::uint32_t length);
   /// What each thread takes besides.
   [[nodiscard]] static std::uint64_t thread_bytes(std::uint32_t length, std::uint32_t winners);
 

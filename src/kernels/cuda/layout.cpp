@@ -61,16 +61,18 @@ MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts,
   const std::uint32_t stages = expected_stages(workload, shortcuts);
   const std::uint64_t one_stage = length * stage_bytes;
 
+  const bool groups = workload.search == Search::exact || workload.search == Search::gm;
+
   // Scores, n log n and each winner's place, then the keys and values of the sort, twice over.
   constexpr std::uint64_t bytes_a_string = 8 + 8 + 4 + 16;
   // The recipe, and a cover or lists of partners.
   constexpr std::uint64_t bytes_a_bit = 800;
   const std::uint64_t fixed =
       (one_stage * (stages + (2 * ceil_div(workload.copied, stage_strings)))) +
-      (bytes_a_string * population) + (bytes_a_bit * length) + (first_link_capacity * sizeof(Link));
+      (bytes_a_string * population) + (bytes_a_bit * length) +
+      (groups ? first_link_capacity * sizeof(Link) : 0);
 
   // Groups of 5 bits have 6.2 indicator rows a bit.
-  const bool groups = workload.search == Search::exact || workload.search == Search::gm;
   const std::uint64_t rows =
       std::min<std::uint64_t>(max_panel_rows, round_up((groups ? 7 : 1) * length, tile_rows));
   constexpr std::uint64_t full_batch = std::uint64_t{512} << 20U;
