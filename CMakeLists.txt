@@ -39,6 +39,7 @@ add_library(ecga STATIC)
 add_library(ecga::ecga ALIAS ecga)
 set_target_properties(ecga PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(ecga PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(ecga PUBLIC cxx_std_20)
 target_link_libraries(ecga PRIVATE ecga_internal)
 
 if(ECGA_CUDA)

@@ -37,7 +37,7 @@ MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts, std
       (population * (sizeof(Cost) + sizeof(Score) + (2 * sizeof(std::uint32_t)))) +
       (lines * line_bits * sizeof(std::uint32_t));
   // Those set aside, and those of the present population and the last.
-  const std::uint64_t copied = 3 * round_up(workload.copied, line_bits) * (length + 32) / 8;
+  const std::uint64_t copied = 3 * (length + 32) * round_up(workload.copied, line_bits) / 8;
   const std::uint64_t scratch =
       threads * (Population::batch_bytes(workload.length) +
                  Product::thread_bytes(workload.length, workload.population));
