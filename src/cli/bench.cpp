@@ -17,6 +17,7 @@
 #include "core/random.hpp"
 #include "ecga/evolution.hpp"
 #include "ecga/run_plan.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -95,7 +96,8 @@ class Bench {
     const StopSignal stop(&interrupt_flag(), std::numeric_limits<double>::infinity());
     if (wants(Part::counting)) {
       for (const bench::CountingSize size : sizes_) {
-        line_.update(fmt::format("counting {} rows of {} bits", size.rows, size.columns));
+        line_.update(
+            fmt::format("counting {} rows of {}", size.rows, counted(size.columns, "bit")));
         report_.counting.push_back(bench::time_counting(engine_, size, report_.repeats, stop));
         ceiling_ = std::max(ceiling_, report_.counting.back().ceiling.median);
       }
@@ -116,8 +118,8 @@ class Bench {
     }
     if (wants(Part::run)) {
       for (const RunOptions& options : job.searches) {
-        line_.update(
-            fmt::format("{} bits: runs with {}", item.length, to_string(options.model.search)));
+        line_.update(fmt::format("{}: runs with {}", counted(item.length, "bit"),
+                                 to_string(options.model.search)));
         item.runs.push_back(
             bench::time_runs(engine_options_, problem, options, report_.repeats, ceiling_));
       }
@@ -130,14 +132,14 @@ class Bench {
     for (RunOptions options : job.searches) {
       options.population = item.population;
       if (options.model.search != Search::reference) {
-        line_.update(fmt::format("{} bits: first model by {}", item.length,
+        line_.update(fmt::format("{}: first model by {}", counted(item.length, "bit"),
                                  to_string(options.model.search)));
         item.models.push_back(
             bench::time_first_model(engine, *job.problem, options, report_.repeats));
       }
     }
     if (reference_seconds_ > 0) {
-      line_.update(fmt::format("{} bits: first model by the reference", item.length));
+      line_.update(fmt::format("{}: first model by the reference", counted(item.length, "bit")));
       item.reference = bench::time_reference(engine, *job.problem, job.searches.front(),
                                              report_.repeats, reference_seconds_);
     }

@@ -12,6 +12,7 @@
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
 #include "experiments/bisect_tables.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -42,8 +43,9 @@ std::string bisect_report(const Study& study, const BisectOptions& options,
     shortfalls += shortfall(bisected, names);
   }
   std::string text = fmt::format(
-      "The smallest population with {} successes in a row ({}), to within {:g}%{}:\n{}\n",
-      options.runs, to_string(options.success), 100 * options.tolerance,
+      "The smallest population with {} in a row ({}), to within {:g}%{}:\n{}\n",
+      counted(options.runs, "success", "successes"), to_string(options.success),
+      100 * options.tolerance,
       options.repeats > 1
           ? fmt::format(".\nMeans of {} bisections, with 95% confidence intervals", options.repeats)
           : "",
@@ -83,8 +85,8 @@ void run_bisect(const Arguments& arguments) {
     return first_with(bisected, Outcome::failed) != nullptr;
   });
   if (failed > 0 && !result.interrupted) {
-    throw std::runtime_error(
-        fmt::format("a run failed in {} of {} settings", failed, result.settings.size()));
+    throw std::runtime_error(fmt::format("a run failed in {} of {}", failed,
+                                         counted(result.settings.size(), "setting")));
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include "cli/output.hpp"
 #include "cli/study_options.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -51,13 +52,16 @@ std::string searches_table(const Comparison& comparison, std::size_t blocks) {
 
 std::string comparison_text(const Comparison& comparison, std::size_t blocks) {
   if (comparison.models.empty()) {
-    return "No model was built: every run stopped before its first generation.\n";
+    return comparison.interrupted
+               ? "Interrupted before every search had built its first model.\n"
+               : "No model was built: every run stopped before its first generation.\n";
   }
   return fmt::format(
       "Models of the same winners, in the first run (population {}, seed {})\n{}\n"
-      "Over all generations of all runs\n{}",
+      "Over all generations of all runs\n{}{}",
       format_count(comparison.population), comparison.seed, generations_table(comparison, blocks),
-      searches_table(comparison, blocks));
+      searches_table(comparison, blocks),
+      comparison.interrupted ? "Interrupted. The tables hold the finished generations.\n" : "");
 }
 
 std::string whole_runs_text(const Study& study, const BisectOptions& options,
@@ -81,9 +85,11 @@ std::string whole_runs_text(const Study& study, const BisectOptions& options,
                     over_exact(&Requirement::population), format_estimate(own.evaluations, 0),
                     over_exact(&Requirement::evaluations), format_estimate(own.generations, 1)});
   }
-  return fmt::format("Whole runs: the smallest population with {} successes in a row{}\n{}{}",
-                     options.runs, options.repeats > 1 ? ", and 95% intervals" : "",
-                     rows.size() > 1 ? format_table(rows) : "", missing);
+  return fmt::format("Whole runs: the smallest population with {} in a row{}\n{}{}{}",
+                     counted(options.runs, "success", "successes"),
+                     options.repeats > 1 ? ", and 95% intervals" : "",
+                     rows.size() > 1 ? format_table(rows) : "", missing,
+                     result.interrupted ? "Interrupted. Not every bisection was finished.\n" : "");
 }
 
 }  // namespace ecga::cli

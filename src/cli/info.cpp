@@ -6,6 +6,7 @@
 #include "cli/output.hpp"
 #include "cli/shared_options.hpp"
 #include "core/names.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -52,8 +53,9 @@ std::string info_text(const Engine& engine, const Plan& plan) {
     rows.push_back({"GPU", "none: " + why_no_gpu()});
   }
   rows.push_back({"chosen", format_engine(engine)});
-  rows.push_back({"run", fmt::format("{} bits, population {}, {} search", format_count(plan.length),
-                                     format_count(plan.population), to_string(plan.search))});
+  rows.push_back({"run", fmt::format("{} {}, population {}, {} search", format_count(plan.length),
+                                     plural(plan.length, "bit"), format_count(plan.population),
+                                     to_string(plan.search))});
   rows.push_back(
       {"memory",
        fmt::format("{} needed, {} available: it {}", format_bytes(plan.memory.peak),

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "core/files.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -29,11 +30,10 @@ void run_merge(const Arguments& arguments) {
   for (const std::string& note : result.notes) {
     print(fmt::format("Note: {}.\n", note));
   }
-  print(fmt::format(
-      "Merged {} into {}: {} runs finished, {} failed and {} missing.\n",
-      result.sources == 1 ? "1 directory" : fmt::format("{} directories", result.sources),
-      quote_path(*out), format_count(result.finished), format_count(result.failed),
-      format_count(result.missing)));
+  print(fmt::format("Merged {} into {}: {} {} finished, {} failed and {} missing.\n",
+                    counted(result.sources, "directory", "directories"), quote_path(*out),
+                    format_count(result.finished), plural(result.finished, "run"),
+                    format_count(result.failed), format_count(result.missing)));
 }
 
 }  // namespace

@@ -9,15 +9,17 @@
 #include "cli/shared_options.hpp"
 #include "core/names.hpp"
 #include "core/stopwatch.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 namespace {
 
 /// A line for each group, under comment lines, so that a script can read it too.
 std::string model_text(const BinaryTable& table, const Model& model, Search search) {
-  std::string text = fmt::format(
-      "# {} rows, {} columns, {} search\n# cost {:.6f} bits, {} groups\n", table.rows.count(),
-      table.rows.length(), to_string(search), model.cost, model.groups.size());
+  std::string text =
+      fmt::format("# {}, {}, {} search\n# cost {:.6f} bits, {}\n",
+                  counted(table.rows.count(), "row"), counted(table.rows.length(), "column"),
+                  to_string(search), model.cost, counted(model.groups.size(), "group"));
   for (const Group& group : model.groups) {
     text += fmt::to_string(fmt::join(group, " "));
     if (!table.names.empty()) {

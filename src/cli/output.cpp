@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "core/names.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 
@@ -78,9 +79,9 @@ std::string format_seconds(double seconds) {
 }
 
 std::string format_engine(const Engine& engine) {
-  return fmt::format("{}: {}, {} kernel, {} CPU thread{}", to_string(engine.device().backend),
-                     engine.device().name, engine.kernel(), engine.threads(),
-                     engine.threads() == 1 ? "" : "s");
+  return fmt::format("{}: {}, {} kernel, {}", to_string(engine.device().backend),
+                     engine.device().name, engine.kernel(),
+                     counted(engine.threads(), "CPU thread"));
 }
 
 }  // namespace ecga::cli

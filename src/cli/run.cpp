@@ -61,8 +61,9 @@ void run_ecga(const Arguments& given) {
   } else if (ioh) {
     prepare_ioh(*ioh);
   }
+  const Setting setting{.problem = problem_options, .run = options};
   // Opened only now, so that bad options leave an earlier log as it is.
-  RunRecords records(arguments, evolution.state().progress.evaluations);
+  RunRecords records(arguments, setting, *problem, evolution.state().progress.evaluations);
 
   const Groups blocks = problem->true_groups();
   ProgressLine line(arguments, 0);
@@ -91,8 +92,7 @@ void run_ecga(const Arguments& given) {
   } else {
     print(run_summary(engine, *problem, options, result));
   }
-  const Setting setting{.problem = problem_options, .run = options};
-  records.finish(setting);
+  records.finish();
   if (ioh) {
     write_ioh(*ioh, setting, *problem,
               {{.seed = result.seed,

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "core/files.hpp"
+#include "core/names.hpp"
 #include "experiments/csv.hpp"
 #include "experiments/run_row.hpp"
 
@@ -34,6 +35,47 @@ void refuse_checkpoint(const Arguments& arguments, std::string_view option, cons
   }
 }
 
+Json identity_fields(const Setting& setting, const Problem& problem) {
+  Json fields = setting_fields(setting);
+  fields["requested_population"] = or_null(setting.run.population);
+  fields["seed"] = or_null(setting.run.seed);
+  fields["problem_name"] = problem.name();
+  return fields;
+}
+
+/// By its first bytes, so that a first line that a crash tore still counts.
+bool starts_as_log(const fs::path& path) {
+  const std::string opening = fmt::format(R"({{"schema":{},"generation":)", json_schema);
+  std::string start(opening.size(), '\0');
+  std::ifstream file(path);
+  return file.read(start.data(), std::ssize(start)) && start == opening;
+}
+
+/// Refuses a file whose contents would be lost. A new run may replace any log.
+void check_log(const Arguments& arguments, std::string_view option, const fs::path& path,
+               const Json& identity, bool resumed) {
+  refuse_checkpoint(arguments, option, path);
+  std::error_code unknown;
+  if (!fs::is_regular_file(path, unknown) || fs::is_empty(path, unknown)) {
+    return;
+  }
+  if (!starts_as_log(path)) {
+    arguments.fail(option, quote_path(path) + " exists and is not a log of ecga");
+  }
+  std::ifstream file(path);
+  for (std::string line; resumed && std::getline(file, line);) {
+    const Json fields = Json::parse(line, nullptr, false);
+    for (const auto& [name, own] : identity.items()) {
+      if (fields.is_object() && fields.value(name, Json()) != own) {
+        arguments.fail(
+            option,
+            fmt::format("{} is the log of another run: its {} is {}, not {}", quote_path(path),
+                        name, quote(to_cell(fields.value(name, Json()))), quote(to_cell(own))));
+      }
+    }
+  }
+}
+
 /// Cuts off the lines past `evaluations`, and one that a crash tore.
 void rewind_log(const fs::path& path, std::uint64_t evaluations) {
   std::error_code unknown;
@@ -53,39 +95,55 @@ void rewind_log(const fs::path& path, std::uint64_t evaluations) {
 
 }  // namespace
 
-RunRecords::RunRecords(const Arguments& arguments, std::uint64_t evaluations)
-    : directory_(arguments.text("out")) {
+RunRecords::RunRecords(const Arguments& arguments, const Setting& setting, const Problem& problem,
+                       std::uint64_t evaluations)
+    : directory_(arguments.text("out")), identity_(identity_fields(setting, problem)) {
+  const bool resumed = evaluations > 0;
   std::vector<fs::path> paths;
   if (directory_) {
     check_replaceable(*directory_ / table_name);
     if (fs::exists(*directory_ / "manifest.json")) {
       arguments.fail("out", quote_path(*directory_) + " holds another command's results");
     }
-    refuse_checkpoint(arguments, "out", *directory_ / log_name);
+    check_log(arguments, "out", *directory_ / log_name, identity_, resumed);
     refuse_checkpoint(arguments, "out", *directory_ / table_name);
     paths.push_back(*directory_ / log_name);
   }
   if (const std::optional<std::string> log = arguments.text("log")) {
-    refuse_checkpoint(arguments, "log", *log);
-    if (paths.empty() || !same_file(paths.front(), *log)) {
+    // A stream that is redirected to a file has its own place in it, and earlier output to keep.
+    std::error_code unknown;
+    if (fs::equivalent(*log, "/dev/stdout", unknown)) {
+      print_log_ = print;
+    } else if (fs::equivalent(*log, "/dev/stderr", unknown)) {
+      print_log_ = print_error;
+    } else if (paths.empty() || !same_file(paths.front(), *log)) {
+      check_log(arguments, "log", *log, identity_, resumed);
       paths.insert(paths.begin(), *log);
     }
   }
   for (const fs::path& path : paths) {
-    logs_.emplace_back(path, evaluations > 0);
-    if (evaluations > 0) {
+    logs_.emplace_back(path, resumed);
+    if (resumed) {
       rewind_log(path, evaluations);
     }
   }
 }
 
 void RunRecords::add(const Progress& progress, const Groups& blocks) {
+  if (logs_.empty() && print_log_ == nullptr) {
+    return;
+  }
+  Json fields = progress_fields(progress, blocks);
+  fields.update(identity_);
   for (LogFile& log : logs_) {
-    log.write(progress_fields(progress, blocks));
+    log.write(fields);
+  }
+  if (print_log_ != nullptr) {
+    print_log_(json_line(fields) + '\n');
   }
 }
 
-void RunRecords::finish(const Setting& setting) const {
+void RunRecords::finish() const {
   if (!directory_) {
     return;
   }
@@ -93,7 +151,7 @@ void RunRecords::finish(const Setting& setting) const {
   std::ifstream log(*directory_ / log_name);
   for (std::string line; std::getline(log, line);) {
     if (const Json fields = Json::parse(line, nullptr, false); fields.is_object()) {
-      rows.emplace_back(setting_fields(setting)).update(fields);
+      rows.emplace_back(identity_).update(fields);
     }
   }
   replace_file(*directory_ / table_name, csv_table(rows));

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "cli/arguments.hpp"
@@ -16,18 +18,22 @@ namespace ecga::cli {
 class RunRecords {
  public:
   /// Of an earlier log it keeps the lines up to `evaluations`, where a resumed run goes on. Throws
-  /// InputError when a file cannot be written, or is the checkpoint.
-  RunRecords(const Arguments& arguments, std::uint64_t evaluations);
+  /// InputError when a file cannot be written or is no log, or when a resumed run finds another's
+  /// log.
+  RunRecords(const Arguments& arguments, const Setting& setting, const Problem& problem,
+             std::uint64_t evaluations);
 
   /// `blocks` are the problem's true groups.
   void add(const Progress& progress, const Groups& blocks);
 
   /// Writes the table of all generations, if there is a directory for it.
-  void finish(const Setting& setting) const;
+  void finish() const;
 
  private:
   std::optional<std::filesystem::path> directory_;
+  Json identity_;  ///< The fields of each line that tell this run from others.
   std::vector<LogFile> logs_;
+  void (*print_log_)(std::string_view) = nullptr;  ///< Set when --log is our stdout or stderr.
 };
 
 }  // namespace ecga::cli

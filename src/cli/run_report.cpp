@@ -6,6 +6,7 @@
 
 #include "cli/output.hpp"
 #include "core/names.hpp"
+#include "experiments/plural.hpp"
 #include "kernels/backend.hpp"
 
 namespace ecga::cli {
@@ -52,19 +53,20 @@ std::string solution_text(const std::string& solution) {
 
 std::string population_text(const RunResult& result) {
   const std::string size = format_count(result.population);
-  return result.restarts == 0 ? size
-                              : fmt::format("{}, after {} restart{}", size, result.restarts,
-                                            result.restarts == 1 ? "" : "s");
+  return result.restarts == 0
+             ? size
+             : fmt::format("{}, after {}", size, counted(result.restarts, "restart"));
 }
 
 std::string model_text(const Groups& groups, const Groups& blocks, Search search) {
   if (groups.empty()) {
     return "none yet";
   }
-  const std::string text = fmt::format("{} groups by {} search", groups.size(), to_string(search));
+  const std::string text =
+      fmt::format("{} by {} search", counted(groups.size(), "group"), to_string(search));
   return blocks.empty() ? text
-                        : fmt::format("{}; {} of {} blocks found", text,
-                                      blocks_found(groups, blocks), blocks.size());
+                        : fmt::format("{}; {} of {} found", text, blocks_found(groups, blocks),
+                                      counted(blocks.size(), "block"));
 }
 
 std::string time_text(const RunResult& result) {

@@ -8,6 +8,7 @@
 
 #include "cli/shared_options.hpp"
 #include "core/files.hpp"
+#include "experiments/plural.hpp"
 #include "experiments/run_row.hpp"
 
 namespace ecga::cli {
@@ -33,7 +34,10 @@ std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
     const bool foretold = progress.seconds_left && progress.done < progress.total;
     line.update(fmt::format(
         "{} of {} {} done{} in {}{}", format_count(progress.done), format_count(progress.total),
-        units, units == "runs" ? "" : fmt::format(", by {} new runs,", format_count(progress.runs)),
+        progress.total == 1 ? units.substr(0, units.size() - 1) : units,
+        units == "runs" ? ""
+                        : fmt::format(", by {} new {},", format_count(progress.runs),
+                                      plural(progress.runs, "run")),
         format_seconds(progress.seconds),
         foretold ? fmt::format("; about {} left", format_seconds(*progress.seconds_left)) : ""));
   };
@@ -101,10 +105,10 @@ std::string shortfall(const BisectedSetting& bisected, const SettingNames& names
   const std::string name = names.phrase(bisected.setting);
   if (const Bisection* limited = first_with(bisected, Outcome::limit)) {
     text += fmt::format(
-        "With {}, {} of {} bisections hit the limit: a population of {} was too small. Raise "
+        "With {}, {} of {} hit the limit: a population of {} was too small. Raise "
         "--max-population.\n",
         name, std::ranges::count(bisected.bisections, Outcome::limit, &Bisection::outcome),
-        bisected.bisections.size(), format_count(limited->too_small));
+        counted(bisected.bisections.size(), "bisection"), format_count(limited->too_small));
   }
   if (const Bisection* failed = first_with(bisected, Outcome::failed)) {
     text += fmt::format("With {}, a run failed: {}\n", name, failed->error);
@@ -129,8 +133,8 @@ std::string study_footer(const Study& study, const StudyResult& result) {
   for (const std::string& note : result.notes) {
     text += fmt::format("Note: {}.\n", note);
   }
-  text += fmt::format("Made {} new run{} in {}, on {} with up to {} at once; seed {}.\n",
-                      format_count(result.new_runs), result.new_runs == 1 ? "" : "s",
+  text += fmt::format("Made {} new {} in {}, on {} with up to {} at once; seed {}.\n",
+                      format_count(result.new_runs), plural(result.new_runs, "run"),
                       format_seconds(result.seconds), to_string(result.backend), result.jobs,
                       result.seed);
   if (study.directory.empty()) {

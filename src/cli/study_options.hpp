@@ -20,7 +20,7 @@ inline constexpr Option jobs_flag{
     "jobs", "J", "runs at once; 1 for timing studies (default: many small ones, or one large one)"};
 inline constexpr Option ioh_flag{"ioh", "DIR", "also write in IOHprofiler's format"};
 
-/// Shows progress on `line`, which must outlive it, in `units` such as "runs".
+/// Shows progress on `line`, which must outlive it, in `units` that end in "s", such as "runs".
 [[nodiscard]] std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
                                                                        std::string_view units);
 

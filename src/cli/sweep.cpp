@@ -10,6 +10,7 @@
 #include "cli/plotter.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
+#include "experiments/plural.hpp"
 #include "experiments/ranks.hpp"
 #include "experiments/run_row.hpp"
 
@@ -88,7 +89,7 @@ void run_sweep(const Arguments& arguments) {
   plotter.draw();
   if (result.new_failures > 0 && !result.interrupted) {
     throw std::runtime_error(
-        fmt::format("{} of {} new runs failed", result.new_failures, result.new_runs));
+        fmt::format("{} of {} failed", result.new_failures, counted(result.new_runs, "new run")));
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "core/names.hpp"
 #include "experiments/bisect_tables.hpp"
+#include "experiments/plural.hpp"
 #include "experiments/run_store.hpp"
 #include "experiments/runner.hpp"
 #include "experiments/tally.hpp"
@@ -25,8 +26,9 @@ constexpr std::uint64_t limit_factor = 32;
 
 void check(const Study& study, const BisectOptions& options) {
   if (options.runs == 0 || std::uint64_t{options.runs} * options.repeats > max_study_tasks) {
-    throw InputError(fmt::format("{} runs in each of {} repeats: their product must be 1 to {}",
-                                 options.runs, options.repeats, max_study_tasks));
+    throw InputError(fmt::format("{} in each of {}: their product must be 1 to {}",
+                                 counted(options.runs, "run"), counted(options.repeats, "repeat"),
+                                 max_study_tasks));
   }
   if (std::isnan(options.tolerance) || options.tolerance < 0 || options.tolerance > 1) {
     throw InputError(

@@ -27,13 +27,13 @@ std::uint32_t function_id(const SuiteOptions& problem) {
   const auto place =
       static_cast<std::uint32_t>(std::ranges::find(names, problem.problem) - names.begin());
   return (1000 * (place + 1)) + (100 * static_cast<std::uint32_t>(problem.layout)) +
-         std::min(problem.order, 99U);
+         (takes_order(problem.problem) ? std::min(problem.order, 99U) : 0);
 }
 
 /// Fit for a file's name.
 std::string function_name(const SuiteOptions& problem) {
-  std::string name =
-      fmt::format("{}-k{}-{}", problem.problem, problem.order, to_string(problem.layout));
+  const std::string order = takes_order(problem.problem) ? fmt::format("-k{}", problem.order) : "";
+  std::string name = fmt::format("{}{}-{}", problem.problem, order, to_string(problem.layout));
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
   return name;

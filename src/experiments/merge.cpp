@@ -32,16 +32,24 @@ std::vector<fs::path> find_sweeps(const fs::path& source) {
   return found;
 }
 
-std::uint64_t runs_in(const Json& grid) {
-  std::uint64_t searches = 0;
-  for (const Json& search : grid.value("search", Json())) {
-    for (const Json& partners : grid.value("partners", Json())) {
-      searches += (search == "screened") != partners.is_null() ? 1 : 0;
+/// The combinations of two lists, where `option` is null for the owners that do not take it.
+std::uint64_t pairs_in(const Json& grid, const char* owner, const char* option,
+                       bool (*takes)(std::string_view)) {
+  std::uint64_t pairs = 0;
+  for (const Json& name : grid.value(owner, Json())) {
+    for (const Json& value : grid.value(option, Json())) {
+      pairs += takes(to_cell(name)) != value.is_null() ? 1 : 0;
     }
   }
-  std::uint64_t runs = searches;
+  return pairs;
+}
+
+std::uint64_t runs_in(const Json& grid) {
+  const auto takes_partners = [](std::string_view search) { return search == "screened"; };
+  std::uint64_t runs = pairs_in(grid, "problem", "order", takes_order) *
+                       pairs_in(grid, "search", "partners", takes_partners);
   for (const auto& [name, values] : grid.items()) {
-    if (name != "search" && name != "partners") {
+    if (name != "problem" && name != "order" && name != "search" && name != "partners") {
       runs *= values.is_array() ? values.size() : values.get<std::uint64_t>();
     }
   }

@@ -10,6 +10,7 @@
 
 #include "core/names.hpp"
 #include "core/text.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga {
 namespace {
@@ -27,7 +28,7 @@ struct Column {
 
 constexpr auto columns = std::to_array<Column>({
     {"problem", Kind::text, Filled::always},
-    {"order", Kind::count, Filled::always},
+    {"order", Kind::count, Filled::maybe},
     {"layout", Kind::text, Filled::always},
     {"length", Kind::count, Filled::always},
     {"search", Kind::text, Filled::always},
@@ -102,7 +103,7 @@ std::string respell(std::string_view cell, Kind kind, std::uint64_t length) {
       require(lower_case(cell) == "true" || lower_case(cell) == "false", "true or false");
       return lower_case(cell);
     case Kind::bits:
-      require(cell.size() == length && made_of(cell, "01"), fmt::format("{} bits", length));
+      require(cell.size() == length && made_of(cell, "01"), counted(length, "bit"));
       break;
     case Kind::hash:
       require(cell.size() == 18 && cell.starts_with("0x"), "0x and 16 hexadecimal digits");
@@ -126,7 +127,7 @@ Json setting_fields(const Setting& setting) {
   const ModelOptions& model = setting.run.model;
   Json fields;
   fields["problem"] = setting.problem.problem;
-  fields["order"] = setting.problem.order;
+  fields["order"] = takes_order(setting.problem.problem) ? Json(setting.problem.order) : Json();
   fields["layout"] = to_string(setting.problem.layout);
   fields["length"] = setting.problem.length;
   fields["search"] = to_string(model.search);
@@ -157,7 +158,8 @@ RunRow::RunRow(const Setting& setting, std::uint32_t run) : cells_(columns.size(
 
 RunRow::RunRow(Cells cells) : cells_(std::move(cells)) {
   if (cells_.size() != columns.size()) {
-    throw InputError(fmt::format("the row has {} cells, not {}", cells_.size(), columns.size()));
+    throw InputError(
+        fmt::format("the row has {}, not {}", counted(cells_.size(), "cell"), columns.size()));
   }
   const std::uint64_t length = parse_count(trim(text("length"))).value_or(0);
   for (std::size_t i = 0; i < columns.size(); ++i) {

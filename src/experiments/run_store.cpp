@@ -7,6 +7,7 @@
 
 #include "core/files.hpp"
 #include "experiments/directory_lock.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga {
 
@@ -57,8 +58,9 @@ void RunStore::open() {
     }
     std::erase_if(rows_, [&](const auto& entry) { return !manifest_.covers(entry.second); });
     if (!change.empty()) {
-      notes_.push_back(fmt::format("the grid has changed, to {}; its {} earlier rows still hold",
-                                   change, rows_.size()));
+      notes_.push_back(
+          fmt::format("the grid has changed, to {}; its {}", change,
+                      counted(rows_.size(), "earlier row still holds", "earlier rows still hold")));
     }
   } else if (fs::exists(directory_ / runs_name)) {
     throw InputError(fmt::format("{} has no {} to say how its runs were made; use another --out",

@@ -10,6 +10,7 @@
 #include "core/random.hpp"
 #include "ecga/evolution.hpp"
 #include "experiments/history.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga {
 namespace {
@@ -24,8 +25,9 @@ Study checked(Study study, std::uint32_t copies) {
   });
   const std::uint64_t tasks = std::uint64_t{copies} * study.settings.size();
   if (tasks == 0 || tasks > max_study_tasks) {
-    throw InputError(fmt::format("{} settings, {} times each, make {}: a study takes 1 to {}",
-                                 study.settings.size(), copies, tasks, max_study_tasks));
+    throw InputError(fmt::format("{}, {} each, would make {}: a study takes 1 to {}",
+                                 counted(study.settings.size(), "setting"), counted(copies, "time"),
+                                 tasks, max_study_tasks));
   }
   return study;
 }

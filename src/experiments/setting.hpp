@@ -2,6 +2,7 @@
 
 #include <ecga/run.hpp>
 #include <ecga/suite.hpp>
+#include <string_view>
 
 namespace ecga {
 
@@ -10,5 +11,11 @@ struct Setting {
   SuiteOptions problem{};
   RunOptions run{};
 };
+
+/// Whether SuiteOptions::order may change this problem. It may for any outside the suite.
+[[nodiscard]] inline bool takes_order(std::string_view problem) {
+  return problem != "onemax" && problem != "folded-trap" && problem != "mixed-trap" &&
+         problem != "hiff";
+}
 
 }  // namespace ecga

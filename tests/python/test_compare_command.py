@@ -1,4 +1,5 @@
 import csv
+import signal
 
 import pytest
 
@@ -49,3 +50,20 @@ def test_a_directory_keeps_its_seed_and_refuses_another_comparison(ecga, tmp_pat
 def test_bad_options_leave_no_directory(ecga, tmp_path, flags):
     ecga.refusal("compare", *PROBLEM, *flags, "--out", "d")
     assert not (tmp_path / "d").exists()
+
+
+@pytest.mark.parametrize(
+    ("flags", "awaited", "message"),
+    [
+        (("--length", 500, "--search", "reference"), "seed", "Interrupted before"),
+        ((*PROBLEM, "--runs", 100_000), "generation", "Interrupted. The tables"),
+        ((*PROBLEM, "--runs", 1, "--repeats", 10_000), "bisections done", "Interrupted. Not every"),
+    ],
+)
+def test_the_report_says_that_it_was_interrupted(ecga, flags, awaited, message):
+    with ecga.start("compare", *flags, "--seed", 1) as process:
+        next(line for line in process.stderr if awaited in line)
+        process.send_signal(signal.SIGINT)
+        out, _ = process.communicate()
+    assert process.returncode == 130
+    assert message in out
