@@ -75,8 +75,8 @@ void validate(Kind kind, const SuiteOptions& options) {
   const std::uint32_t period = std::reduce(steps.begin(), steps.end());
   if (kind == Kind::scaled) {
     // The optimum, order * (2^blocks - 1), must not pass 2^53.
-    const auto blocks = static_cast<std::uint32_t>(
-        std::bit_width(((std::uint64_t{1} << 53U) / options.order) + 1) - 1);
+    const auto blocks =
+        static_cast<std::uint32_t>(std::bit_width(((std::uint64_t{1} << 53U) / period) + 1) - 1);
     if (length > std::uint64_t{blocks} * period) {
       throw InputError(
           fmt::format("{} has an exact fitness only up to {} bits, but the length is {}",
