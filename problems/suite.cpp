@@ -72,7 +72,7 @@ void validate(Kind kind, const SuiteOptions& options) {
     refuse_length(kind, options, "a power of 2", std::bit_floor(length), std::bit_ceil(length));
   }
   const std::vector<std::uint32_t> steps = block_steps(kind, options);
-  const std::uint32_t period = std::reduce(steps.begin(), steps.end());
+  const std::uint32_t period = std::max(1U, std::reduce(steps.begin(), steps.end()));
   if (kind == Kind::scaled) {
     // The optimum, order * (2^blocks - 1), must not pass 2^53.
     const auto blocks =

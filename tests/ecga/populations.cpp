@@ -1,6 +1,5 @@
 #include "ecga/populations.hpp"
 
-#include <algorithm>
 #include <random>
 #include <vector>
 
@@ -21,8 +20,10 @@ class Maker {
   }
 
   Row next() {
-    Row hidden(source_.size() + 1);
-    std::generate(hidden.begin(), hidden.end(), [&] { return chance(50); });
+    Row hidden;
+    while (hidden.size() <= source_.size()) {
+      hidden.push_back(chance(50));
+    }
     Row row;
     for (std::size_t bit = 0; bit < source_.size(); ++bit) {
       row.push_back(value(row, hidden[source_[bit]]) != mask_[bit]);
