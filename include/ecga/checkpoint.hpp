@@ -1,40 +1,30 @@
 #pragma once
 
-#include <ecga/run.hpp>
+#include <ecga/standing.hpp>
+#include <ecga/stop.hpp>
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
-#include <vector>
 
 namespace ecga {
 
 struct StoredRun;
 
-/// A run is saved after its first population, on a timer, and when it ends for any reason, an
-/// interrupt included. Each save replaces the file atomically.
-struct CheckpointOptions {
-  /// Must be missing, empty or a checkpoint of the same run, which only a later one replaces.
-  std::filesystem::path path{};
-  double seconds = 60;  ///< The least time between saves; 0 saves every generation.
-  /// Stored for the caller, such as what it needs to make the problem again.
-  std::map<std::string, std::string> notes{};
-};
+using Notes = std::map<std::string, std::string>;
 
-/// A saved run, read into memory.
+/// A saved run of any optimiser, read into memory. Copies share it.
 class Checkpoint {
  public:
-  /// Throws InputError for a file that is missing, damaged or not a checkpoint of run().
+  /// Throws InputError for a file that is missing, damaged or not a checkpoint.
   explicit Checkpoint(const std::filesystem::path& path);
 
-  /// What the run was given, with its seed filled in.
-  [[nodiscard]] const RunOptions& options() const;
-  [[nodiscard]] const Progress& progress() const;
-  /// How it was being saved, with the path that it was read from.
-  [[nodiscard]] const CheckpointOptions& saving() const;
-
-  /// Throws InputError unless the problem has the name, length and sense of the run's.
-  void check_problem(const Problem& problem) const;
+  /// The function that made the run, such as "run" or "solve".
+  [[nodiscard]] const std::string& optimiser() const;
+  [[nodiscard]] const Standing& standing() const;
+  [[nodiscard]] const StopRules& stop() const;
+  [[nodiscard]] const Notes& notes() const;
 
   /// Not public API.
   [[nodiscard]] const StoredRun& stored() const { return *stored_; }
@@ -43,18 +33,20 @@ class Checkpoint {
   std::shared_ptr<const StoredRun> stored_;
 };
 
-/// As run(), with checkpoints. Throws InputError, before it starts, for a path that it cannot or
-/// must not write. Throws std::system_error when a save fails, and the file stays as it was.
-[[nodiscard]] RunResult run_with_checkpoints(Engine& engine, const Problem& problem,
-                                             const RunOptions& options,
-                                             const CheckpointOptions& saving,
-                                             const std::vector<Observer>& observers = {});
-
-/// Goes on with a run on any engine, to the result that it would have had unbroken under `stop`.
-/// Limits count from the run's first start. Pass from.options().stop and from.saving() to keep
-/// those; with an empty path nothing is saved. Throws as run_with_checkpoints() does.
-[[nodiscard]] RunResult resume(Engine& engine, const Problem& problem, const Checkpoint& from,
-                               const StopRules& stop, const CheckpointOptions& saving,
-                               const std::vector<Observer>& observers = {});
+/// A run is saved after its first evaluations, on a timer, and when it ends for any reason, an
+/// interrupt included. Each save replaces the file atomically. One that fails throws
+/// std::system_error, and leaves the file as it was.
+struct CheckpointOptions {
+  /// Must be missing, empty or a checkpoint of the same run, which only a later one replaces.
+  /// With no path, nothing is saved.
+  std::filesystem::path path{};
+  double seconds = 60;  ///< The least time between saves; 0 saves every generation.
+  /// Stored for the caller, such as what it needs to make the problem again.
+  Notes notes{};
+  /// Go on with this run, on any engine, to the result that it would have had unbroken. The
+  /// problem and the options must be its own, but for the stop rules, whose limits count from its
+  /// first start. The seed may be left out.
+  std::optional<Checkpoint> resume{};
+};
 
 }  // namespace ecga

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <ecga/bit_matrix.hpp>
 #include <ecga/groups.hpp>
+#include <ecga/score.hpp>
 #include <memory>
 #include <optional>
 #include <span>
@@ -13,11 +14,7 @@ namespace ecga {
 /// The longest string that any command takes.
 inline constexpr std::uint32_t max_length = 1U << 24U;
 
-/// What selection compares: higher is better, whatever the problem's sense. An integer, so that
-/// every back end ranks strings alike.
-using Score = std::int64_t;
-
-enum class Sense : std::uint8_t { maximize, minimize };
+class Terms;
 
 /// A problem's data on the GPU, and the code that scores strings there.
 class DeviceEvaluator {
@@ -39,11 +36,24 @@ class Problem {
   [[nodiscard]] virtual std::uint32_t length() const = 0;
   [[nodiscard]] virtual Sense sense() const { return Sense::maximize; }
 
-  /// Writes one score for each string. Several threads may call it at once.
+  /// Writes one score for each string.
   virtual void evaluate(BitView strings, std::span<Score> scores) const = 0;
+
+  /// Whether several threads may call evaluate() at once. If not, only the thread that began the
+  /// run calls it, with large batches.
+  [[nodiscard]] virtual bool thread_safe() const { return true; }
 
   /// A score in the problem's own terms.
   [[nodiscard]] virtual double fitness(Score score) const { return static_cast<double>(score); }
+
+  /// The fitness where it is a whole number, which fitness() rounds past 2^53.
+  [[nodiscard]] virtual std::optional<std::int64_t> exact_fitness(Score /*score*/) const {
+    return std::nullopt;
+  }
+
+  /// Whether a string with this score meets the hard constraints, where there are any. One that
+  /// does not has the worst infinite fitness.
+  [[nodiscard]] virtual std::optional<bool> feasible(Score /*score*/) const { return std::nullopt; }
 
   /// An evaluator on the current GPU, for a `cudaStream_t` that outlives it. Without one, a run on
   /// the GPU sends its strings to evaluate().
@@ -53,6 +63,13 @@ class Problem {
 
   /// The best fitness, where known. For stop rules alone.
   [[nodiscard]] virtual std::optional<double> optimum() const { return std::nullopt; }
+
+  /// A fitness that no string beats, and that none may reach. A run that reaches it is solved.
+  [[nodiscard]] virtual std::optional<double> bound() const { return std::nullopt; }
+
+  /// The terms that the score is a sum of, where the problem offers them to solve(). They live as
+  /// long as the problem.
+  [[nodiscard]] virtual const Terms* terms() const { return nullptr; }
 
   /// The blocks that the problem is made of, where known. They may overlap. For reports alone.
   [[nodiscard]] virtual Groups true_groups() const { return {}; }
@@ -65,7 +82,10 @@ class Problem {
   }
 };
 
-/// The fitness of one string of '0' and '1'. Throws InputError unless it fits the problem.
+/// The score of one string of '0' and '1'. Throws InputError unless it fits the problem.
+[[nodiscard]] Score score(const Problem& problem, const std::string& solution);
+
+/// The fitness of that score.
 [[nodiscard]] double evaluate(const Problem& problem, const std::string& solution);
 
 }  // namespace ecga

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <ecga/checkpoint.hpp>
 #include <ecga/engine.hpp>
 #include <ecga/model.hpp>
 #include <ecga/problem.hpp>
+#include <ecga/standing.hpp>
 #include <ecga/stop.hpp>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,36 +33,28 @@ struct PhaseSeconds {
   double sample = 0;  ///< Making new strings and evaluating them, which is one step.
 };
 
-/// A run so far. Counts and times include earlier attempts with smaller populations.
-struct Progress {
-  std::uint64_t seed = 0;
+/// A run so far. Counts and times include earlier attempts with smaller populations, and
+/// `generations` counts the models built and sampled.
+struct Progress : Standing {
   std::uint32_t population = 0;
   std::uint32_t restarts = 0;
-  std::uint64_t generations = 0;  ///< Models built and sampled.
-  std::uint64_t evaluations = 0;
-  double best_fitness = 0;  ///< The best ever evaluated.
   std::string best_solution{};
   double population_best = 0;  ///< The best fitness in the present population.
   Model model{};               ///< What the present population was sampled from. Empty if random.
-  double seconds = 0;
   PhaseSeconds phases{};
+  std::uint64_t population_hash = 0;  ///< Of the last population, and 0 until the run has ended.
 };
 
-struct RunResult : Progress {
-  std::optional<bool> solved{};  ///< Empty when there was no target.
-  StopReason stop_reason = StopReason::converged;
-  std::uint64_t population_hash = 0;  ///< Of the last population.
-};
-
-enum class Verdict : std::uint8_t { proceed, stop };
+using RunResult = ResultOf<Progress>;
 
 /// Called after each population has been evaluated, the random ones too.
-using Observer = std::function<Verdict(const Progress&)>;
+using Observer = ObserverOf<Progress>;
 
 /// Runs ECGA. Throws InputError, before it allocates, for options that make no run and for a run
 /// that cannot fit in memory.
 [[nodiscard]] RunResult run(Engine& engine, const Problem& problem, const RunOptions& options = {},
-                            const std::vector<Observer>& observers = {});
+                            const std::vector<Observer>& observers = {},
+                            const CheckpointOptions& checkpoints = {});
 
 /// The population that a run starts with when it is given none.
 [[nodiscard]] std::uint32_t default_population(std::uint32_t length, Search search);

@@ -23,6 +23,7 @@ struct StopRules {
 enum class StopReason : std::uint8_t {
   target,
   converged,
+  stalled,  ///< Gave up after long without improvement, since no other rule would end the run.
   max_generations,
   max_evaluations,
   max_seconds,

@@ -8,10 +8,10 @@ add_executable(ecga_cli
   bench_fields.cpp
   bench_text.cpp
   bisect.cpp
-  checkpoint_options.cpp
   compare.cpp
   compare_report.cpp
   config_file.cpp
+  driver.cpp
   evaluate.cpp
   info.cpp
   interrupt.cpp
@@ -21,6 +21,7 @@ add_executable(ecga_cli
   output.cpp
   parser.cpp
   plotter.cpp
+  problem_options.cpp
   progress_line.cpp
   run.cpp
   run_records.cpp

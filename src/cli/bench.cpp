@@ -11,6 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/interrupt.hpp"
 #include "cli/output.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/shared_options.hpp"
 #include "core/names.hpp"
@@ -82,7 +83,7 @@ class Bench {
   [[nodiscard]] bool wants(Part part) const { return std::ranges::count(parts_, part) > 0; }
 
   Job read_job(const Arguments& arguments) {
-    Job job{.problem = make_suite_problem(read_problem_options(arguments)), .searches = {}};
+    Job job{.problem = load_problem(read_problem_choice(arguments)), .searches = {}};
     for (const Arguments& item :
          arguments.with_default("search", "exact,gm,screened").each("search")) {
       RunOptions& options = job.searches.emplace_back(read_run_options(item));

@@ -9,6 +9,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/plotter.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
 #include "experiments/bisect_tables.hpp"

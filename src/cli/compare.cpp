@@ -12,6 +12,7 @@
 #include "cli/compare_report.hpp"
 #include "cli/output.hpp"
 #include "cli/plotter.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
@@ -62,7 +63,7 @@ std::vector<Setting> whole_run_settings(Setting setting, const std::vector<Searc
 void run_compare(const Arguments& arguments) {
   CompareOptions options = read_compare_options(arguments);
   const BisectOptions whole_run_options = read_whole_run_options(arguments);
-  Setting setting{.problem = read_problem_options(arguments), .run = options.run};
+  Setting setting{.problem = read_problem_choice(arguments).suite, .run = options.run};
   const std::unique_ptr<Problem> problem = make_suite_problem(setting.problem);
   const std::size_t blocks = problem->true_groups().size();
   const std::filesystem::path directory = arguments.text("out").value_or("");

@@ -4,7 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
-#include "cli/shared_options.hpp"
+#include "cli/problem_options.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -14,14 +14,17 @@ void evaluate_solution(const Arguments& arguments) {
   if (!solution) {
     throw InputError("evaluate needs --solution, a string of 0 and 1");
   }
-  const std::unique_ptr<Problem> problem = make_suite_problem(
-      read_problem_options(arguments.with_default("length", fmt::to_string(solution->size()))));
-  const double fitness = *arguments.parsed(
-      "solution", [&](const std::string& bits) { return evaluate(*problem, bits); });
+  const std::unique_ptr<Problem> problem = load_problem(read_problem_choice(
+      arguments.has("file") ? arguments
+                            : arguments.with_default("length", fmt::to_string(solution->size()))));
+  const Score result =
+      *arguments.parsed("solution", [&](const std::string& bits) { return score(*problem, bits); });
   if (arguments.flag("json")) {
-    print_json({{"schema", json_schema}, {"fitness", fitness}});
+    Json fields{{"schema", json_schema}};
+    add_fitness(fields, "fitness", *problem, result);
+    print_json(fields);
   } else {
-    print(fmt::format("{}\n", fitness));
+    print(format_fitness(*problem, result) + '\n');
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/shared_options.hpp"
 #include "core/names.hpp"
 #include "experiments/plural.hpp"
@@ -65,7 +66,7 @@ std::string info_text(const Engine& engine, const Plan& plan) {
 
 void show_info(const Arguments& arguments) {
   const RunOptions options = read_run_options(arguments);
-  const std::uint32_t length = make_suite_problem(read_problem_options(arguments))->length();
+  const std::uint32_t length = load_problem(read_problem_choice(arguments))->length();
   const Engine engine(read_engine_options(arguments));
   const Search search = options.model.search;
   const Plan plan{.length = length,

@@ -1,130 +1,106 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "cli/checkpoint_options.hpp"
 #include "cli/commands.hpp"
-#include "cli/output.hpp"
-#include "cli/plotter.hpp"
-#include "cli/progress_line.hpp"
-#include "cli/run_records.hpp"
+#include "cli/driver.hpp"
+#include "cli/problem_options.hpp"
 #include "cli/run_report.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
-#include "core/files.hpp"
-#include "core/random.hpp"
-#include "ecga/checkpoint_saver.hpp"
 #include "ecga/evolution.hpp"
 #include "experiments/ioh.hpp"
+#include "experiments/plural.hpp"
 
 namespace ecga::cli {
 namespace {
 
-/// What to do about a run that a signal or a limit has cut short. Empty if there is nothing to do.
-std::string resume_hint(StopReason reason, const CheckpointOptions& saving) {
-  const bool limited = reason == StopReason::max_generations ||
-                       reason == StopReason::max_evaluations || reason == StopReason::max_seconds;
-  if (!limited && reason != StopReason::interrupted) {
-    return {};
-  }
-  return fmt::format("saved; go on with --resume {}{}", quote_path(saving.path),
-                     limited ? " and a higher limit" : "");
+std::string population_text(const Progress& progress) {
+  const std::string size = format_count(progress.population);
+  return progress.restarts == 0
+             ? size
+             : fmt::format("{}, after {}", size, counted(progress.restarts, "restart"));
+}
+
+std::string time_text(const Progress& progress) {
+  const auto part = [&](double seconds) {
+    return fmt::format("{} ({:.0f}%)", format_seconds(seconds),
+                       100 * seconds / std::max(progress.seconds, 1e-9));
+  };
+  return fmt::format("{}: select {}, model {}, sample and evaluate {}",
+                     format_seconds(progress.seconds), part(progress.phases.select),
+                     part(progress.phases.model), part(progress.phases.sample));
 }
 
 void run_ecga(const Arguments& given) {
-  const Arguments arguments = given.flag("plot") ? given.with_default("out", "ecga-run") : given;
-  auto [from, problem_arguments, options, saving] = read_checkpointed_run(arguments);
-  options.seed = options.seed ? *options.seed : draw_seed();
-  const SuiteOptions problem_options = read_problem_options(problem_arguments);
-  const std::unique_ptr<Problem> problem = make_suite_problem(problem_options);
-  if (from) {
-    from->check_problem(*problem);
-  }
-  const Plotter plotter(arguments);
+  Driver driver("run", given, problem_flags());
+  const Arguments& arguments = driver.arguments();
+  const RunOptions options = read_run_options(arguments);
+  const ProblemChoice choice = read_problem_choice(arguments);
+  const std::unique_ptr<Problem> problem = load_problem(choice);
   Engine engine(read_engine_options(arguments));
   Evolution evolution(engine, *problem, options);
-  if (const std::optional<std::string> directory = arguments.text("out")) {
-    make_directories(*directory);  // The checkpoint may go there too.
-  }
-  std::optional<CheckpointSaver> saver;
-  if (saving) {
-    saver.emplace(*problem, options, *saving);
-  }
-  if (from) {
-    evolution.restore(from->stored().state, from->stored().copied);
-  }
 
   const std::optional<std::string> ioh = arguments.text("ioh");
-  if (ioh && from) {
+  if (ioh && arguments.has("resume")) {
     arguments.fail("ioh", "it needs the whole run, and a checkpoint keeps no history");
   } else if (ioh) {
     prepare_ioh(*ioh);
   }
-  const Setting setting{.problem = problem_options, .run = options};
-  // Opened only now, so that bad options leave an earlier log as it is.
-  RunRecords records(arguments, setting, *problem, evolution.state().progress.evaluations);
-
-  const Groups blocks = problem->true_groups();
-  ProgressLine line(arguments, 0);
-  line.note(fmt::format("{}; seed {}\n{}", problem->name(), *options.seed, format_engine(engine)));
-  if (from) {
-    line.note(fmt::format("resuming after generation {}", from->progress().generations));
-    from.reset();  // Its copied strings may take gigabytes.
-  }
-  std::vector<Observer> observers{progress_reporter(line, blocks), [&](const Progress& progress) {
-                                    records.add(progress, blocks);
-                                    return Verdict::proceed;
-                                  }};
   History history;
-  if (ioh) {
-    observers.push_back(record_history(*problem, history));
-  }
+  const Observer record = ioh ? record_history(*problem, history) : nullptr;
 
-  const RunResult result = saver ? saver->run(evolution, observers) : evolution.run(observers);
-  line.finish();
-  if (const std::string hint = saving ? resume_hint(result.stop_reason, *saving) : "";
-      !hint.empty()) {
-    line.note(hint);
-  }
-  if (arguments.flag("json")) {
-    print_json(result_fields(engine, *problem, options, result));
-  } else {
-    print(run_summary(engine, *problem, options, result));
-  }
-  records.finish();
+  const Progress& progress = evolution.standing();
+  const Groups& groups = progress.model.groups;
+  const Groups blocks = problem->true_groups();
+  const auto observe = [&](ProgressLine& line) {
+    if (groups.empty() && progress.restarts > 0) {
+      line.note(fmt::format("converged short of the target; starting again with population {}",
+                            format_count(progress.population)));
+    }
+    return record ? record(progress) : Verdict::proceed;
+  };
+  const auto status = [&] {
+    return blocks.empty()
+               ? fmt::format("groups {}", groups.size())
+               : fmt::format("blocks {}/{}", blocks_found(groups, blocks), blocks.size());
+  };
+  const auto rows = [&]() -> std::vector<TextRow> {
+    return {{"population", population_text(progress)},
+            {"search", std::string(to_string(options.model.search))},
+            {"last model", groups_text(groups, blocks)},
+            {"time", time_text(progress)}};
+  };
+  const Json named = problem_fields(choice);
+  driver.run(
+      engine, evolution,
+      {.problem = &named, .observe = observe, .status = status, .rows = rows, .plain_seconds = 0});
+
   if (ioh) {
-    write_ioh(*ioh, setting, *problem,
-              {{.seed = result.seed,
-                .evaluations = result.evaluations,
-                .best_solution = result.best_solution,
+    write_ioh(*ioh, {.problem = choice.suite, .run = options}, *problem,
+              {{.seed = progress.seed,
+                .evaluations = progress.evaluations,
+                .best_solution = progress.best_solution,
                 .history = history}});
   }
-  plotter.draw();
 }
 
 }  // namespace
 
 Command run_command() {
+  std::vector<OptionGroup> options = with_driver_flags({problem_flags(), run_flags()});
+  options.back().options.push_back(ioh_flag);
   return {
       .name = "run",
       .summary = "Solve a problem with ECGA",
       .details = "With no options it solves the 550-bit order-5 trap.",
       .examples = {"ecga run --problem trap --order 5 --length 550",
                    "ecga run --length 1000 --layout shuffled --search gm --seed 1 --json",
+                   "ecga run --file instance.cnf.xz", "ecga run --fitness mine.cpp --length 200",
                    "ecga run --length 2000 --checkpoint run.ckpt", "ecga run --resume run.ckpt"},
-      .options = {problem_flags(),
-                  run_flags(),
-                  stop_flags(),
-                  checkpoint_flags(),
-                  {"Files",
-                   {
-                       {"log", "FILE", "write a JSON line for each generation"},
-                       {"out", "DIR",
-                        "write the generations as a table (default with --plot: ecga-run)"},
-                       plot_flag,
-                       ioh_flag,
-                   }}},
+      .options = options,
       .run = run_ecga};
 }
 

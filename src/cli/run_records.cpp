@@ -11,7 +11,6 @@
 #include "core/files.hpp"
 #include "core/names.hpp"
 #include "experiments/csv.hpp"
-#include "experiments/run_row.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -35,11 +34,15 @@ void refuse_checkpoint(const Arguments& arguments, std::string_view option, cons
   }
 }
 
-Json identity_fields(const Setting& setting, const Problem& problem) {
-  Json fields = setting_fields(setting);
-  fields["requested_population"] = or_null(setting.run.population);
-  fields["seed"] = or_null(setting.run.seed);
-  fields["problem_name"] = problem.name();
+Json identity_fields(Json fields, const Optimiser& optimiser) {
+  fields["length"] = optimiser.goal().length;
+  const Json options = option_fields(optimiser);
+  for (const auto& [name, value] : options.items()) {
+    // A line's `population` is the present one.
+    fields[name == "population" ? "requested_population" : name] = value;
+  }
+  fields["seed"] = optimiser.standing().seed;
+  fields["problem_name"] = optimiser.goal().name;
   return fields;
 }
 
@@ -95,9 +98,9 @@ void rewind_log(const fs::path& path, std::uint64_t evaluations) {
 
 }  // namespace
 
-RunRecords::RunRecords(const Arguments& arguments, const Setting& setting, const Problem& problem,
-                       std::uint64_t evaluations)
-    : directory_(arguments.text("out")), identity_(identity_fields(setting, problem)) {
+RunRecords::RunRecords(const Arguments& arguments, const Json& problem, const Optimiser& optimiser)
+    : directory_(arguments.text("out")), identity_(identity_fields(problem, optimiser)) {
+  const std::uint64_t evaluations = optimiser.standing().evaluations;
   const bool resumed = evaluations > 0;
   std::vector<fs::path> paths;
   if (directory_) {
@@ -129,11 +132,11 @@ RunRecords::RunRecords(const Arguments& arguments, const Setting& setting, const
   }
 }
 
-void RunRecords::add(const Progress& progress, const Groups& blocks) {
+void RunRecords::add(const Optimiser& optimiser) {
   if (logs_.empty() && print_log_ == nullptr) {
     return;
   }
-  Json fields = progress_fields(progress, blocks);
+  Json fields = progress_fields(optimiser);
   fields.update(identity_);
   for (LogFile& log : logs_) {
     log.write(fields);

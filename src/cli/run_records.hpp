@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -9,7 +8,6 @@
 
 #include "cli/arguments.hpp"
 #include "cli/output.hpp"
-#include "experiments/setting.hpp"
 
 namespace ecga::cli {
 
@@ -17,14 +15,12 @@ namespace ecga::cli {
 /// must exist.
 class RunRecords {
  public:
-  /// Of an earlier log it keeps the lines up to `evaluations`, where a resumed run goes on. Throws
+  /// Of an earlier log it keeps the lines up to where a resumed run goes on. Throws
   /// InputError when a file cannot be written or is no log, or when a resumed run finds another's
   /// log.
-  RunRecords(const Arguments& arguments, const Setting& setting, const Problem& problem,
-             std::uint64_t evaluations);
+  RunRecords(const Arguments& arguments, const Json& problem, const Optimiser& optimiser);
 
-  /// `blocks` are the problem's true groups.
-  void add(const Progress& progress, const Groups& blocks);
+  void add(const Optimiser& optimiser);
 
   /// Writes the table of all generations, if there is a directory for it.
   void finish() const;

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "cli/output.hpp"
+#include "cli/problem_options.hpp"
 #include "core/names.hpp"
 #include "experiments/plural.hpp"
 #include "kernels/backend.hpp"
@@ -20,6 +21,8 @@ std::string_view why_stopped(StopReason reason) {
       return "reached the target";
     case StopReason::converged:
       return "the population converged";
+    case StopReason::stalled:
+      return "no improvement for long; give a limit such as --max-seconds to search on";
     case StopReason::max_generations:
       return "reached --max-generations";
     case StopReason::max_evaluations:
@@ -33,90 +36,78 @@ std::string_view why_stopped(StopReason reason) {
   }
 }
 
-std::string outcome(const RunResult& result) {
-  const std::string_view verdict = result.solved.value_or(false) ? "solved" : "not solved";
-  return fmt::format("{}: {}", result.solved ? verdict : "stopped",
-                     why_stopped(result.stop_reason));
+std::string outcome(const Ending& ending) {
+  const std::string_view verdict = ending.solved.value_or(false) ? "solved" : "not solved";
+  return fmt::format("{}: {}", ending.solved ? verdict : "stopped",
+                     why_stopped(ending.stop_reason));
 }
 
-std::string fitness_text(const Problem& problem, const RunResult& result) {
-  const std::optional<double> optimum = problem.optimum();
-  return optimum ? fmt::format("{} (the optimum is {})", result.best_fitness, *optimum)
-                 : fmt::to_string(result.best_fitness);
+std::string best_text(const Optimiser& optimiser) {
+  const Problem* problem = optimiser.goal().problem;
+  return problem != nullptr ? format_fitness(*problem, optimiser.standing().best_score)
+                            : fmt::to_string(optimiser.standing().best_fitness);
 }
 
-std::string solution_text(const std::string& solution) {
-  return solution.size() <= longest_solution_shown
-             ? solution
-             : solution.substr(0, 64) + "... (--json gives all of it)";
+std::string fitness_text(const Optimiser& optimiser) {
+  const std::optional<double> optimum = optimiser.goal().optimum;
+  return best_text(optimiser) + (optimum ? fmt::format(" (the optimum is {})", *optimum) : "");
 }
 
-std::string population_text(const RunResult& result) {
-  const std::string size = format_count(result.population);
-  return result.restarts == 0
-             ? size
-             : fmt::format("{}, after {}", size, counted(result.restarts, "restart"));
-}
-
-std::string model_text(const Groups& groups, const Groups& blocks, Search search) {
-  if (groups.empty()) {
-    return "none yet";
-  }
-  const std::string text =
-      fmt::format("{} by {} search", counted(groups.size(), "group"), to_string(search));
-  return blocks.empty() ? text
-                        : fmt::format("{}; {} of {} found", text, blocks_found(groups, blocks),
-                                      counted(blocks.size(), "block"));
-}
-
-std::string time_text(const RunResult& result) {
-  const auto part = [&](double seconds) {
-    return fmt::format("{} ({:.0f}%)", format_seconds(seconds),
-                       100 * seconds / std::max(result.seconds, 1e-9));
-  };
-  return fmt::format("{}: select {}, model {}, sample and evaluate {}",
-                     format_seconds(result.seconds), part(result.phases.select),
-                     part(result.phases.model), part(result.phases.sample));
+std::string solution_text(const Optimiser& optimiser) {
+  Json fields;
+  optimiser.put_result(Fields::writing(fields));
+  const Json& solution = fields["best_solution"];
+  const std::string text = solution.is_string() ? solution.get<std::string>() : json_line(solution);
+  return text.size() <= longest_solution_shown
+             ? text
+             : text.substr(0, 64) + "... (--json gives all of it)";
 }
 
 }  // namespace
 
-Observer progress_reporter(ProgressLine& line, const Groups& blocks) {
-  return [&line, &blocks](const Progress& progress) {
-    if (progress.model.groups.empty() && progress.restarts > 0) {
-      line.note(fmt::format("converged short of the target; starting again with population {}",
-                            format_count(progress.population)));
-    }
-    const Groups& groups = progress.model.groups;
-    line.update(fmt::format(
-        "generation {}  best {}  {}  {}", progress.generations, progress.best_fitness,
-        blocks.empty() ? fmt::format("groups {}", groups.size())
-                       : fmt::format("blocks {}/{}", blocks_found(groups, blocks), blocks.size()),
-        format_seconds(progress.seconds)));
-    return Verdict::proceed;
-  };
+std::string progress_text(const Optimiser& optimiser, std::string_view status) {
+  const Standing& standing = optimiser.standing();
+  return fmt::format("generation {}  best {}  {}{}{}", standing.generations, best_text(optimiser),
+                     status, status.empty() ? "" : "  ", format_seconds(standing.seconds));
 }
 
-std::string run_summary(const Engine& engine, const Problem& problem, const RunOptions& options,
-                        const RunResult& result) {
-  return format_table(
-      {
-          {"problem", problem.name()},
-          {"result", outcome(result)},
-          {"best fitness", fitness_text(problem, result)},
-          {"generations", format_count(result.generations)},
-          {"evaluations", format_count(result.evaluations)},
-          {"population", population_text(result)},
-          {"last model",
-           model_text(result.model.groups, problem.true_groups(), options.model.search)},
-          {"time", time_text(result)},
-          {"start-up", format_seconds(engine.startup_seconds()) + ", not counted above"},
-          {"peak memory", format_bytes(engine.backend().memory_peak())},
-          {"back end", format_engine(engine)},
-          {"seed", fmt::to_string(result.seed)},
-          {"best solution", solution_text(result.best_solution)},
-      },
-      2);
+std::string run_summary(const Engine& engine, const Optimiser& optimiser, const Ending& ending,
+                        const std::vector<TextRow>& own) {
+  const Standing& standing = optimiser.standing();
+  std::vector<TextRow> rows{
+      {"problem", optimiser.goal().name},
+      {"result", outcome(ending)},
+      {"best fitness", fitness_text(optimiser)},
+      {"generations", format_count(standing.generations)},
+      {"evaluations", format_count(standing.evaluations)},
+      {"time", format_seconds(standing.seconds)},
+      {"start-up", format_seconds(engine.startup_seconds()) + ", not counted above"},
+      {"peak memory", format_bytes(engine.backend().memory_peak())},
+      {"back end", format_engine(engine)},
+      {"seed", fmt::to_string(standing.seed)},
+      {"best solution", solution_text(optimiser)},
+  };
+  const auto labelled = [&](std::string_view label) {
+    return std::ranges::find_if(rows, [&](const TextRow& row) { return row.front() == label; });
+  };
+  for (const TextRow& row : own) {
+    if (const auto common = labelled(row.front()); common != rows.end()) {
+      *common = row;
+    } else {
+      rows.insert(labelled("time"), row);
+    }
+  }
+  return format_table(rows, 2);
+}
+
+std::string groups_text(const Groups& groups, const Groups& blocks) {
+  if (groups.empty()) {
+    return "none yet";
+  }
+  const std::string text = counted(groups.size(), "group");
+  return blocks.empty() ? text
+                        : fmt::format("{}; {} of {} found", text, blocks_found(groups, blocks),
+                                      counted(blocks.size(), "block"));
 }
 
 }  // namespace ecga::cli

@@ -1,18 +1,24 @@
 #pragma once
 
-#include <ecga/run.hpp>
+#include <ecga/engine.hpp>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "cli/progress_line.hpp"
+#include "cli/output.hpp"
+#include "core/optimiser.hpp"
 
-// A run in words, for people.
+// A run of any optimiser in words, for people.
 namespace ecga::cli {
 
-/// Keeps `line` up to date, and notes each restart. `blocks` are the problem's true groups. Both
-/// must outlive the observer.
-[[nodiscard]] Observer progress_reporter(ProgressLine& line, const Groups& blocks);
+/// The progress line, with the optimiser's own `status` in it.
+[[nodiscard]] std::string progress_text(const Optimiser& optimiser, std::string_view status);
 
-[[nodiscard]] std::string run_summary(const Engine& engine, const Problem& problem,
-                                      const RunOptions& options, const RunResult& result);
+/// Each of `own` replaces the common row with its label, or else stands before "time".
+[[nodiscard]] std::string run_summary(const Engine& engine, const Optimiser& optimiser,
+                                      const Ending& ending, const std::vector<TextRow>& own);
+
+/// Such as "110 groups; 108 of 110 blocks found". `blocks` are the problem's true groups.
+[[nodiscard]] std::string groups_text(const Groups& groups, const Groups& blocks);
 
 }  // namespace ecga::cli

@@ -19,12 +19,6 @@ bool Shortcuts::* parse_shortcut(std::string_view name) {
   return members.at(index_of_name("short cut", name, names));
 }
 
-std::string parse_problem(std::string_view name) {
-  const std::vector<std::string> names = suite_names();
-  const std::vector<std::string_view> choices(names.begin(), names.end());
-  return names.at(index_of_name("problem", name, choices));
-}
-
 }  // namespace
 
 OptionGroup common_flags() {
@@ -64,29 +58,6 @@ EngineOptions read_engine_options(const Arguments& arguments) {
 
 std::optional<std::uint64_t> read_seed(const Arguments& arguments) {
   return arguments.count<std::uint64_t>("seed");
-}
-
-OptionGroup problem_flags() {
-  static const std::string names = fmt::format("{} (default trap)", fmt::join(suite_names(), ", "));
-  return {"Problem",
-          {
-              {"problem", "NAME", names},
-              {"length", "L", "bits in a string (default 550)"},
-              {"order", "K", "bits in a block of trap, cyclic-trap and scaled-trap (default 5)"},
-              {"layout", "NAME", "tight, spread or shuffled (default tight)"},
-              {"instance-seed", "S", "chooses the shuffled layout (default 1)"},
-          }};
-}
-
-SuiteOptions read_problem_options(const Arguments& arguments) {
-  SuiteOptions options;
-  options.problem = arguments.parsed("problem", parse_problem).value_or(options.problem);
-  options.length = arguments.count("length", 1, max_length).value_or(options.length);
-  options.order = arguments.count("order", 1, max_length).value_or(options.order);
-  options.layout = arguments.parsed("layout", parse_layout).value_or(options.layout);
-  options.instance_seed =
-      arguments.count<std::uint64_t>("instance-seed").value_or(options.instance_seed);
-  return options;
 }
 
 OptionGroup search_flags() {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <ecga/run.hpp>
-#include <ecga/suite.hpp>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -18,9 +17,6 @@ namespace ecga::cli {
 [[nodiscard]] OptionGroup common_flags();
 [[nodiscard]] EngineOptions read_engine_options(const Arguments& arguments);
 [[nodiscard]] std::optional<std::uint64_t> read_seed(const Arguments& arguments);
-
-[[nodiscard]] OptionGroup problem_flags();
-[[nodiscard]] SuiteOptions read_problem_options(const Arguments& arguments);
 
 [[nodiscard]] OptionGroup search_flags();
 [[nodiscard]] ModelOptions read_model_options(const Arguments& arguments);

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "cli/problem_options.hpp"
 #include "cli/shared_options.hpp"
 #include "core/files.hpp"
 #include "experiments/plural.hpp"
@@ -50,7 +51,7 @@ Study read_study(const Arguments& arguments, ProgressLine& line, std::string_vie
               .jobs = arguments.count("jobs", 1).value_or(0)};
   for (const Arguments& point : arguments.grid(axes())) {
     study.settings.push_back(
-        {.problem = read_problem_options(point), .run = read_run_options(point)});
+        {.problem = read_problem_choice(point).suite, .run = read_run_options(point)});
   }
   study.on_progress = study_reporter(line, units);
   return study;

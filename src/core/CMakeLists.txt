@@ -1,5 +1,19 @@
-target_sources(ecga PRIVATE bit_matrix.cpp files.cpp groups.cpp names.cpp problem.cpp random.cpp stop_rules.cpp text.cpp)
-
 find_package(ZLIB REQUIRED)
-target_sources(ecga PRIVATE checkpoint_file.cpp)
+find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
 target_link_libraries(ecga PRIVATE ZLIB::ZLIB)
+target_link_libraries(ecga_internal INTERFACE nlohmann_json::nlohmann_json)
+
+target_sources(ecga PRIVATE
+  bit_matrix.cpp
+  checkpoint_file.cpp
+  fields.cpp
+  files.cpp
+  groups.cpp
+  names.cpp
+  optimiser.cpp
+  optimiser_checkpoints.cpp
+  problem.cpp
+  random.cpp
+  stop_rules.cpp
+  stored_run.cpp
+  text.cpp)

@@ -12,7 +12,6 @@
 #include <type_traits>
 
 #include "core/files.hpp"
-#include "core/names.hpp"
 
 namespace ecga {
 namespace {
@@ -73,7 +72,7 @@ void write_checkpoint_file(const fs::path& path, const CheckpointFormat& format,
   replace_file(path, std::array{std::string_view(bytes.data(), bytes.size()), state, bulk});
 }
 
-CheckpointFile read_checkpoint_file(const fs::path& path, const CheckpointFormat& format) {
+CheckpointFile read_checkpoint_file(const fs::path& path) {
   std::error_code error;
   const std::uint64_t size = fs::file_size(path, error);
   if (error) {
@@ -95,22 +94,13 @@ CheckpointFile read_checkpoint_file(const fs::path& path, const CheckpointFormat
     refuse_damaged(path, "it is not as long as its header says");
   }
 
-  CheckpointFile file{.version = header.version,
+  const std::string_view padded(header.kind.data(), header.kind.size());
+  CheckpointFile file{.kind = std::string(padded.substr(0, padded.find('\0'))),
+                      .version = header.version,
                       .state = read_bytes(stream, path, header.state_size),
                       .bulk = read_bytes(stream, path, header.bulk_size)};
   if (checksum(header, file.state, file.bulk) != header.checksum) {
     refuse_damaged(path, "its checksum does not match");
-  }
-
-  const std::string_view padded(header.kind.data(), header.kind.size());
-  const std::string_view kind = padded.substr(0, padded.find('\0'));
-  if (kind != format.kind) {
-    throw InputError(fmt::format("{} is a checkpoint of {}, not of {}", quote_path(path),
-                                 quote(kind), quote(format.kind)));
-  }
-  if (header.version > format.version) {
-    throw InputError(fmt::format("{} has format version {}, but ecga {} reads up to version {}",
-                                 quote_path(path), header.version, ECGA_VERSION, format.version));
   }
   return file;
 }

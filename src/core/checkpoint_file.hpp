@@ -14,6 +14,7 @@ struct CheckpointFormat {
 };
 
 struct CheckpointFile {
+  std::string kind;
   std::uint32_t version = 0;
   std::string state;
   std::string bulk;  ///< Raw data, kept apart from the state because it may take gigabytes.
@@ -23,9 +24,8 @@ struct CheckpointFile {
 void write_checkpoint_file(const std::filesystem::path& path, const CheckpointFormat& format,
                            std::string_view state, std::string_view bulk);
 
-/// Throws InputError for a file that is missing, damaged, of another kind or of a later version.
-[[nodiscard]] CheckpointFile read_checkpoint_file(const std::filesystem::path& path,
-                                                  const CheckpointFormat& format);
+/// Throws InputError for a file that is missing or damaged.
+[[nodiscard]] CheckpointFile read_checkpoint_file(const std::filesystem::path& path);
 
 /// Throws the InputError for a damaged checkpoint.
 [[noreturn]] void refuse_damaged(const std::filesystem::path& path, std::string_view how);

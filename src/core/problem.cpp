@@ -5,15 +5,19 @@
 
 namespace ecga {
 
-double evaluate(const Problem& problem, const std::string& solution) {
+Score score(const Problem& problem, const std::string& solution) {
   const BitMatrix string = BitMatrix::from_strings({solution});
   if (string.length() != problem.length()) {
     throw InputError(fmt::format("the solution has {} bits, but the problem has {}",
                                  string.length(), problem.length()));
   }
-  Score score = 0;
-  problem.evaluate(string.view(), {&score, 1});
-  return problem.fitness(score);
+  Score result = 0;
+  problem.evaluate(string.view(), {&result, 1});
+  return result;
+}
+
+double evaluate(const Problem& problem, const std::string& solution) {
+  return problem.fitness(score(problem, solution));
 }
 
 }  // namespace ecga

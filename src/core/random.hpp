@@ -16,6 +16,17 @@ enum class Purpose : std::uint8_t {
   shuffle = 3,
   layout = 4,
   study = 5,
+  instance = 6,
+  model_sample = 7,
+  solve_start = 8,
+  solve_order = 9,
+  solve_donor = 10,
+  solve_probe = 11,
+  ga_select = 12,
+  ga_cross = 13,
+  ga_mutate = 14,
+  de_start = 15,
+  de_trial = 16,
 };
 
 /// 128 random bits.

@@ -9,9 +9,9 @@
 namespace ecga {
 
 std::string_view to_string(StopReason reason) {
-  constexpr std::array<std::string_view, 8> names{
-      "target",      "converged", "max_generations", "max_evaluations",
-      "max_seconds", "memory",    "observer",        "interrupted"};
+  constexpr std::array<std::string_view, 9> names{
+      "target",      "converged", "stalled",  "max_generations", "max_evaluations",
+      "max_seconds", "memory",    "observer", "interrupted"};
   return names.at(static_cast<std::size_t>(reason));
 }
 
@@ -29,12 +29,13 @@ bool reaches(Sense sense, double fitness, double goal) {
   return sense == Sense::maximize ? fitness >= goal : fitness <= goal;
 }
 
-std::optional<bool> is_solved(const StopRules& rules, const Problem& problem, double fitness) {
-  const std::optional<double> target = rules.target ? rules.target : problem.optimum();
-  if (!target) {
-    return std::nullopt;
+std::optional<bool> is_solved(const StopRules& rules, const Goal& goal, double fitness) {
+  const std::optional<double> target = rules.target ? rules.target : goal.optimum;
+  if (target) {
+    return reaches(goal.sense, fitness, *target);
   }
-  return reaches(problem.sense(), fitness, *target);
+  return goal.bound && reaches(goal.sense, fitness, *goal.bound) ? std::optional(true)
+                                                                 : std::nullopt;
 }
 
 std::optional<StopReason> limit_reached(const StopRules& rules, const Spent& spent) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <ecga/problem.hpp>
 #include <ecga/stop.hpp>
 #include <optional>
+
+#include "core/goal.hpp"
 
 namespace ecga {
 
@@ -13,8 +14,9 @@ void validate(const StopRules& rules);
 /// Whether `fitness` is as good as `goal` or better.
 [[nodiscard]] bool reaches(Sense sense, double fitness, double goal);
 
-/// Whether `fitness` reaches the target, or else the optimum. Empty where there is neither.
-[[nodiscard]] std::optional<bool> is_solved(const StopRules& rules, const Problem& problem,
+/// Whether `fitness` reaches the target, or else the optimum. Where there is neither it is
+/// empty, or true at the bound.
+[[nodiscard]] std::optional<bool> is_solved(const StopRules& rules, const Goal& goal,
                                             double fitness);
 
 /// What a run has used up.

@@ -1,10 +1,8 @@
 #include "ecga/evolution.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
-#include "core/random.hpp"
 #include "core/stop_rules.hpp"
 #include "ecga/run_plan.hpp"
 
@@ -48,74 +46,36 @@ bool all_equal(Backend& backend, std::uint32_t population) {
 }  // namespace
 
 Evolution::Evolution(Engine& engine, const Problem& problem, const RunOptions& options)
-    : backend_(engine.backend()),
+    : OptimiserOf(checkpoint_format, goal_of(problem), options.stop, options.seed),
+      backend_(engine.backend()),
       problem_(problem),
       options_(options),
       builder_(options.model, backend_.shortcuts()) {
-  state_.progress.population = first_population(problem.length(), options);
-  state_.progress.seed = options.seed ? *options.seed : draw_seed();
-  require_memory(backend_, workload(state_.progress.population), "a run");
+  progress().population = first_population(problem.length(), options);
+  require_memory(backend_, workload(progress().population), "a run");
 }
 
 Workload Evolution::workload(std::uint32_t population) const {
   return workload_of(problem_.length(), population, options_);
 }
 
-void Evolution::restore(RunState state, const BitMatrix& copied) {
-  const Workload stored = workload(state.progress.population);
-  require_memory(backend_, stored, "a run");
-  state_ = std::move(state);
-  backend_.prepare(problem_, stored);
-  if (copied.count() > 0) {
-    backend_.set_copied(copied);
+bool Evolution::step(const StopSignal& stop) {
+  if (progress().evaluations == 0) {
+    start(progress().population);
+  } else if (needs_restart()) {
+    ++progress().restarts;
+    start(2 * progress().population);
+  } else {
+    return generation(stop);
   }
-  backend_.sample(state_.recipe);
+  return true;
 }
 
-BitMatrix Evolution::copied() const {
-  const Recipe& recipe = state_.recipe;
-  if (recipe.is_random() || recipe.shuffled == recipe.population) {
-    return {};
-  }
-  return backend_.strings(recipe.shuffled, recipe.population - recipe.shuffled);
-}
-
-RunResult Evolution::run(const std::vector<Observer>& observers) {
-  Progress& progress = state_.progress;
-  earlier_seconds_ = progress.seconds;
-  watch_ = {};
-  bool stopped = false;
-  const auto notify = [&] {
-    progress.seconds = seconds();
-    for (const Observer& observer : observers) {
-      stopped |= observer(progress) == Verdict::stop;
-    }
-  };
-
-  if (progress.evaluations == 0) {
-    start(progress.population);
-    notify();
-  }
-  std::optional<StopReason> reason = stop_reason();
-  for (; !reason && !stopped; reason = stop_reason()) {
-    if (needs_restart()) {
-      ++progress.restarts;
-      start(2 * progress.population);
-      notify();
-    } else if (generation()) {
-      notify();
-    }
-  }
-
-  const std::uint64_t hash = backend_.population_hash();
-  progress.seconds = seconds();
-  return {progress, is_solved(options_.stop, problem_, progress.best_fitness),
-          reason.value_or(StopReason::observer), hash};
-}
+void Evolution::finish() { progress().population_hash = backend_.population_hash(); }
 
 void Evolution::start(std::uint32_t population) {
   const Stopwatch watch;
-  Progress& progress = state_.progress;
+  Progress& progress = this->progress();
   progress.population = population;
   progress.model = {};
   backend_.prepare(problem_, workload(population));
@@ -129,10 +89,8 @@ void Evolution::start(std::uint32_t population) {
   progress.phases.sample += watch.seconds();
 }
 
-bool Evolution::generation() {
-  Progress& progress = state_.progress;
-  const double limit = options_.stop.max_seconds.value_or(std::numeric_limits<double>::infinity());
-  const StopSignal stop(options_.stop.interrupt, limit - seconds());
+bool Evolution::generation(const StopSignal& stop) {
+  Progress& progress = this->progress();
   Stopwatch watch;
 
   backend_.select({.seed = progress.seed, .epoch = epoch() + 1, .size = options_.tournament});
@@ -157,12 +115,12 @@ bool Evolution::generation() {
 }
 
 Recipe Evolution::next_recipe(Partition partition) const {
-  const std::uint32_t population = state_.progress.population;
+  const std::uint32_t population = standing().population;
   const std::uint32_t copied = workload(population).copied;
   if (copied > 0) {
     partition.tables = subtract(partition.tables, backend_.tables_of_copied(partition.groups));
   }
-  return {.seed = state_.progress.seed,
+  return {.seed = standing().seed,
           .epoch = epoch(),
           .population = population,
           .shuffled = population - copied,
@@ -171,12 +129,12 @@ Recipe Evolution::next_recipe(Partition partition) const {
 }
 
 void Evolution::sample(Recipe recipe) {
-  Progress& progress = state_.progress;
+  Progress& progress = this->progress();
   state_.recipe = std::move(recipe);
   const Fittest fittest = backend_.sample(state_.recipe);
   progress.population_best = problem_.fitness(fittest.score);
-  if (progress.evaluations == 0 || fittest.score > state_.best_score) {
-    state_.best_score = fittest.score;
+  if (progress.evaluations == 0 || fittest.score > progress.best_score) {
+    progress.best_score = fittest.score;
     progress.best_fitness = progress.population_best;
     progress.best_solution = backend_.strings(fittest.index, 1).string(0);
   }
@@ -190,40 +148,34 @@ void Evolution::sample(Recipe recipe) {
 }
 
 std::uint32_t Evolution::epoch() const {
-  return static_cast<std::uint32_t>(state_.progress.generations + state_.progress.restarts);
+  return static_cast<std::uint32_t>(standing().generations + standing().restarts);
 }
 
 /// A larger population helps only where there is a target, and something better left to find.
 bool Evolution::needs_restart() const {
-  const double best = state_.progress.best_fitness;
   const bool stuck = state_.converged || state_.stalled >= most_stalled_generations;
-  return stuck && !options_.population && is_solved(options_.stop, problem_, best).has_value() &&
-         !is_solved({}, problem_, best).value_or(false);
+  const double best = standing().best_fitness;
+  return stuck && !options_.population && solved().has_value() &&
+         !is_solved({}, goal(), best).value_or(false);
 }
 
-std::optional<StopReason> Evolution::stop_reason() const {
-  const Progress& progress = state_.progress;
-  if (is_solved(options_.stop, problem_, progress.best_fitness).value_or(false)) {
-    return StopReason::target;
+std::uint64_t Evolution::next_evaluations() const {
+  return std::uint64_t{standing().population} * (needs_restart() ? 2 : 1);
+}
+
+std::optional<StopReason> Evolution::exhausted() const {
+  if (!needs_restart()) {
+    return state_.converged ? std::optional(StopReason::converged) : std::nullopt;
   }
-  std::uint32_t next = progress.population;
-  if (needs_restart()) {
-    next *= 2;
-    if (next > max_population ||
-        backend_.memory_needed(workload(next)) > backend_.memory_available()) {
-      return StopReason::memory;
-    }
-  } else if (state_.converged) {
-    return StopReason::converged;
-  }
-  return limit_reached(options_.stop, {.generations = progress.generations,
-                                       .evaluations = progress.evaluations + next,
-                                       .seconds = seconds()});
+  const std::uint32_t next = 2 * standing().population;
+  const bool fits = next <= max_population &&
+                    backend_.memory_needed(workload(next)) <= backend_.memory_available();
+  return fits ? std::nullopt : std::optional(StopReason::memory);
 }
 
 RunResult run(Engine& engine, const Problem& problem, const RunOptions& options,
-              const std::vector<Observer>& observers) {
-  return Evolution(engine, problem, options).run(observers);
+              const std::vector<Observer>& observers, const CheckpointOptions& checkpoints) {
+  return Evolution(engine, problem, options).complete(observers, checkpoints);
 }
 
 }  // namespace ecga

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <ecga/error.hpp>
 
-#include "core/stop_rules.hpp"
 #include "ecga/model_builder.hpp"
 
 namespace ecga {
@@ -22,7 +21,6 @@ std::uint32_t default_population(std::uint32_t length, Search search) {
 
 std::uint32_t first_population(std::uint32_t length, const RunOptions& options) {
   validate(options.model);
-  validate(options.stop);
   if (length < 1 || length > max_length) {
     throw InputError(fmt::format("the length must be 1 to {}, not {}", max_length, length));
   }

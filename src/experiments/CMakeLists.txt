@@ -1,13 +1,13 @@
-find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
-
 add_library(ecga_experiments STATIC
   bench.cpp
   compare.cpp
   compare_files.cpp
   csv.cpp
+  optimisers.cpp
+  problem_choice.cpp
   result_fields.cpp
   statistics.cpp)
-target_link_libraries(ecga_experiments PUBLIC ecga ecga_internal nlohmann_json::nlohmann_json)
+target_link_libraries(ecga_experiments PUBLIC ecga ecga_internal)
 
 # Sweeps and bisections.
 target_sources(ecga_experiments PRIVATE

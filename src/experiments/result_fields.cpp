@@ -1,7 +1,5 @@
 #include "experiments/result_fields.hpp"
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "kernels/backend.hpp"
@@ -9,16 +7,13 @@
 namespace ecga {
 namespace {
 
-void add_times(Json& fields, const Progress& progress) {
-  fields["seconds"] = progress.seconds;
-  fields["select_seconds"] = progress.phases.select;
-  fields["model_seconds"] = progress.phases.model;
-  fields["sample_seconds"] = progress.phases.sample;
-}
-
-void add_blocks(Json& fields, const Groups& groups, const Groups& blocks) {
-  fields["blocks"] = blocks.empty() ? Json() : Json(blocks.size());
-  fields["blocks_found"] = blocks.empty() ? Json() : Json(blocks_found(groups, blocks));
+void add_best(Json& fields, const Optimiser& optimiser) {
+  const Standing& standing = optimiser.standing();
+  if (const Problem* problem = optimiser.goal().problem) {
+    add_fitness(fields, "best_fitness", *problem, standing.best_score);
+  } else {
+    fields["best_fitness"] = standing.best_fitness;
+  }
 }
 
 }  // namespace
@@ -36,49 +31,53 @@ Json engine_fields(const Engine& engine) {
   return fields;
 }
 
-Json result_fields(const Engine& engine, const Problem& problem, const RunOptions& options,
-                   const RunResult& result) {
-  Json fields;
-  fields["schema"] = json_schema;
-  fields["problem"] = problem.name();
-  fields["length"] = problem.length();
-  fields["sense"] = problem.sense() == Sense::maximize ? "max" : "min";
-  fields["search"] = to_string(options.model.search);
-  fields["population"] = result.population;
-  fields["tournament"] = options.tournament;
-  fields["crossover"] = options.crossover;
-  fields["seed"] = result.seed;
-  fields["solved"] = result.solved ? Json(*result.solved) : Json();
-  fields["stop_reason"] = to_string(result.stop_reason);
-  fields["best_fitness"] = result.best_fitness;
-  fields["generations"] = result.generations;
-  fields["evaluations"] = result.evaluations;
-  fields["restarts"] = result.restarts;
-  add_blocks(fields, result.model.groups, problem.true_groups());
-  add_times(fields, result);
-  fields["startup_seconds"] = engine.startup_seconds();
-  fields["peak_memory_bytes"] = engine.backend().memory_peak();
-  fields.update(engine_fields(engine));
-  // Text, since many JSON and CSV readers round integers past 2^53.
-  fields["population_hash"] = fmt::format("0x{:016x}", result.population_hash);
-  fields["best_solution"] = result.best_solution;
-  fields["groups"] = result.model.groups;
+void add_fitness(Json& fields, const std::string& name, const Problem& problem, Score score) {
+  const std::optional<std::int64_t> exact = problem.exact_fitness(score);
+  const std::optional<bool> feasible = problem.feasible(score);
+  fields[name] = feasible == false ? Json() : exact ? Json(*exact) : Json(problem.fitness(score));
+  if (feasible) {
+    fields["feasible"] = *feasible;
+  }
+}
+
+Json option_fields(const Optimiser& optimiser) {
+  Json fields = Json::object();
+  optimiser.put_options(Fields::writing(fields));
   return fields;
 }
 
-Json progress_fields(const Progress& progress, const Groups& blocks) {
+Json result_fields(const Engine& engine, const Optimiser& optimiser, const Ending& ending) {
+  const Goal& goal = optimiser.goal();
+  const Standing& standing = optimiser.standing();
   Json fields;
   fields["schema"] = json_schema;
-  fields["generation"] = progress.generations;
-  fields["population"] = progress.population;
-  fields["restarts"] = progress.restarts;
-  fields["evaluations"] = progress.evaluations;
-  fields["best_fitness"] = progress.best_fitness;
-  fields["population_best"] = progress.population_best;
-  add_blocks(fields, progress.model.groups, blocks);
-  add_times(fields, progress);
-  fields["cost"] = progress.model.groups.empty() ? Json() : Json(progress.model.cost);
-  fields["groups"] = progress.model.groups;
+  fields["problem"] = goal.name;
+  fields["length"] = goal.length;
+  fields["sense"] = goal.sense == Sense::maximize ? "max" : "min";
+  fields.update(option_fields(optimiser));
+  fields["seed"] = standing.seed;
+  fields["solved"] = or_null(ending.solved);
+  fields["stop_reason"] = to_string(ending.stop_reason);
+  add_best(fields, optimiser);
+  fields["generations"] = standing.generations;
+  fields["evaluations"] = standing.evaluations;
+  fields["seconds"] = standing.seconds;
+  fields["startup_seconds"] = engine.startup_seconds();
+  fields["peak_memory_bytes"] = engine.backend().memory_peak();
+  fields.update(engine_fields(engine));
+  optimiser.put_result(Fields::writing(fields));
+  return fields;
+}
+
+Json progress_fields(const Optimiser& optimiser) {
+  const Standing& standing = optimiser.standing();
+  Json fields;
+  fields["schema"] = json_schema;
+  fields["generation"] = standing.generations;
+  fields["evaluations"] = standing.evaluations;
+  add_best(fields, optimiser);
+  fields["seconds"] = standing.seconds;
+  optimiser.put_progress(Fields::writing(fields));
   return fields;
 }
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <ecga/run.hpp>
-#include <nlohmann/json_fwd.hpp>
+#include <ecga/engine.hpp>
 #include <optional>
 #include <string>
 
-namespace ecga {
+#include "core/optimiser.hpp"
 
-using Json = nlohmann::ordered_json;
+namespace ecga {
 
 /// The version of every JSON object that ecga writes.
 inline constexpr int json_schema = 1;
@@ -24,13 +23,19 @@ template <typename Value, typename Result = Json>
 /// `backend`, `device`, `kernel` and `threads`.
 [[nodiscard]] Json engine_fields(const Engine& engine);
 
-/// A finished run, for `--json` and as the columns of a sweep. Every run has the same fields in the
-/// same order, null where unknown, and only `groups` is not a plain value. Call it before the
-/// engine's next run.
-[[nodiscard]] Json result_fields(const Engine& engine, const Problem& problem,
-                                 const RunOptions& options, const RunResult& result);
+/// Sets `name` to the fitness, with every digit where it is whole and null where it is infeasible,
+/// and adds `feasible` where there are hard constraints.
+void add_fitness(Json& fields, const std::string& name, const Problem& problem, Score score);
 
-/// One line of a run's log. `blocks` are the problem's true groups.
-[[nodiscard]] Json progress_fields(const Progress& progress, const Groups& blocks);
+/// As Optimiser::put_options() gives them.
+[[nodiscard]] Json option_fields(const Optimiser& optimiser);
+
+/// A finished run, for `--json`, for Python and as the columns of a sweep. Call it before the
+/// engine's next run.
+[[nodiscard]] Json result_fields(const Engine& engine, const Optimiser& optimiser,
+                                 const Ending& ending);
+
+/// One line of a run's log.
+[[nodiscard]] Json progress_fields(const Optimiser& optimiser);
 
 }  // namespace ecga

@@ -83,8 +83,10 @@ std::optional<RunRow> Runner::make_row(Crew::Worker& worker, const Request& requ
       return Verdict::proceed;
     };
     const RunResult result = worker.run(request.setting, [&](Engine& engine) {
-      RunResult made = run(engine, *problem, options, {record_history(*problem, history), tick});
-      fields = result_fields(engine, *problem, options, made);
+      Evolution evolution(engine, *problem, options);
+      RunResult made = evolution.complete({record_history(*problem, history), tick});
+      fields = result_fields(engine, evolution, made);
+      fields.erase("partners");
       return made;
     });
     if (result.stop_reason == StopReason::interrupted) {

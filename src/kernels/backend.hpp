@@ -16,6 +16,9 @@
 #include "kernels/tournament.hpp"
 
 namespace ecga {
+namespace cuda {
+class Context;
+}  // namespace cuda
 
 /// A bit that is neither always 0 nor always 1 among the winners.
 struct VaryingBit {
@@ -94,6 +97,10 @@ class Backend : public Counter {
   [[nodiscard]] virtual const std::string& kernel() const = 0;
   [[nodiscard]] virtual std::uint32_t threads() const = 0;
   [[nodiscard]] virtual const Shortcuts& shortcuts() const = 0;
+
+  /// The GPU's stream and memory, for the optimisers that have kernels of their own. It is made the
+  /// calling thread's GPU. Null on the CPU.
+  [[nodiscard]] virtual cuda::Context* gpu() { return nullptr; }
 
   /// Bytes that a run may take, those that this back end holds from earlier runs included.
   [[nodiscard]] virtual std::uint64_t memory_available() const = 0;

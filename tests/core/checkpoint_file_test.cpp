@@ -13,17 +13,17 @@ class CheckpointFrame : public ::testing::Test {
 
   CheckpointFrame() { write_checkpoint_file(path, format, "the state", "the bulk"); }
 
-  [[nodiscard]] ::testing::AssertionResult refused(std::string_view words,
-                                                   const CheckpointFormat& as = format) const {
-    return refuses([&] { return read_checkpoint_file(path, as); }, words);
+  [[nodiscard]] ::testing::AssertionResult refused(std::string_view words) const {
+    return refuses([&] { return read_checkpoint_file(path); }, words);
   }
 
   Scratch scratch;
   std::filesystem::path path = scratch / "file";
 };
 
-TEST_F(CheckpointFrame, GivesBackWhatWasWrittenAlsoToALaterVersion) {
-  const CheckpointFile file = read_checkpoint_file(path, {.kind = "test", .version = 3});
+TEST_F(CheckpointFrame, GivesBackWhatWasWritten) {
+  const CheckpointFile file = read_checkpoint_file(path);
+  EXPECT_EQ(file.kind, "test");
   EXPECT_EQ(file.version, 2);
   EXPECT_EQ(file.state, "the state");
   EXPECT_EQ(file.bulk, "the bulk");
@@ -50,11 +50,6 @@ TEST_F(CheckpointFrame, RefusesEveryOtherLength) {
   }
   write_file(path, whole + "\n");
   EXPECT_TRUE(refused("is damaged"));
-}
-
-TEST_F(CheckpointFrame, RefusesAnotherKindAndALaterVersion) {
-  EXPECT_TRUE(refused("a checkpoint of 'test', not of 'run'", {.kind = "run", .version = 2}));
-  EXPECT_TRUE(refused("has format version 2", {.kind = "test", .version = 1}));
 }
 
 TEST_F(CheckpointFrame, SaysWhyItCannotRead) {

@@ -1,13 +1,13 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
-#include <ecga/checkpoint.hpp>
+#include <ecga/run.hpp>
 #include <ecga/suite.hpp>
 #include <functional>
 #include <limits>
 #include <tuple>
 
-#include "ecga/stored_run.hpp"
+#include "core/stored_run.hpp"
 #include "support/engines.hpp"
 #include "support/scratch.hpp"
 
@@ -30,8 +30,9 @@ std::unique_ptr<Problem> trap(std::uint32_t length, std::uint64_t instance = 1) 
 
 Engine cpu() { return Engine({.backend = BackendKind::cpu, .threads = 1}); }
 
-RunResult resume_unsaved(Engine& engine, const Problem& problem, const Checkpoint& from) {
-  return resume(engine, problem, from, from.options().stop, {});
+RunResult resume_unsaved(Engine& engine, const Problem& problem, const RunOptions& options,
+                         const Checkpoint& from) {
+  return run(engine, problem, options, {}, {.resume = from});
 }
 
 /// What a crash after each population of a run would leave, and the run's result.
@@ -50,8 +51,7 @@ Trail leave_trail(Engine& engine, const Problem& problem, const RunOptions& opti
     }
     return Verdict::proceed;
   };
-  trail.result =
-      run_with_checkpoints(engine, problem, options, {.path = path, .seconds = 0}, {collect});
+  trail.result = run(engine, problem, options, {collect}, {.path = path, .seconds = 0});
   trail.checkpoints.emplace_back(path);
   return trail;
 }
@@ -70,8 +70,8 @@ class Resume : public KernelTest {
       EXPECT_EQ(outcome(trail.result), outcome(unbroken));
       EXPECT_EQ(trail.checkpoints.size(), unbroken.generations + unbroken.restarts + 1);
       for (const Checkpoint& checkpoint : trail.checkpoints) {
-        EXPECT_EQ(outcome(resume_unsaved(*after, problem, checkpoint)), outcome(unbroken))
-            << "from generation " << checkpoint.progress().generations;
+        EXPECT_EQ(outcome(resume_unsaved(*after, problem, options, checkpoint)), outcome(unbroken))
+            << "from generation " << checkpoint.standing().generations;
       }
     }
     return unbroken;
@@ -118,13 +118,13 @@ TEST_P(Resume, GoesOnAfterAGenerationThatWasGivenUp) {
     interrupt = progress.generations == 2;
     return Verdict::proceed;
   };
-  const RunResult cut =
-      run_with_checkpoints(engine, *problem, options, {.path = scratch / "run"}, {raise});
+  const RunResult cut = run(engine, *problem, options, {raise}, {.path = scratch / "run"});
   ASSERT_EQ(cut.stop_reason, StopReason::interrupted);
 
+  interrupt = false;
   const Checkpoint checkpoint(scratch / "run");
-  EXPECT_EQ(checkpoint.progress().generations, 2);
-  EXPECT_EQ(outcome(resume_unsaved(engine, *problem, checkpoint)), outcome(unbroken));
+  EXPECT_EQ(checkpoint.standing().generations, 2);
+  EXPECT_EQ(outcome(resume_unsaved(engine, *problem, options, checkpoint)), outcome(unbroken));
 }
 
 // Made by: ecga run --length 33 --order 3 --layout shuffled --population 400 --crossover 0.75
@@ -134,17 +134,18 @@ TEST_P(Resume, TakesUpAFileOfVersion1) {
   // The first path serves a test program that was carried to another machine's source tree.
   const fs::path name = "tests/ecga/version_1.checkpoint";
   const Checkpoint sample(fs::exists(name) ? name : ECGA_SOURCE_DIR / name);
-  EXPECT_EQ(sample.progress().generations, 2);
-  EXPECT_EQ(sample.saving().notes.at("layout"), "shuffled");
+  EXPECT_EQ(sample.standing().generations, 2);
+  EXPECT_EQ(sample.notes().at("layout"), "shuffled");
   const auto problem = trap(33);
-  EXPECT_EQ(outcome(resume(engine, *problem, sample, {}, {})),
-            outcome(run(engine, *problem, {.population = 400, .crossover = 0.75, .seed = 5})));
+  EXPECT_EQ(
+      outcome(resume_unsaved(engine, *problem, {.population = 400, .crossover = 0.75}, sample)),
+      outcome(run(engine, *problem, {.population = 400, .crossover = 0.75, .seed = 5})));
 }
 
 class Checkpoints : public ::testing::Test {
  protected:
   RunResult start(const std::vector<Observer>& observers = {}) {
-    return run_with_checkpoints(engine, *problem, options, saving, observers);
+    return run(engine, *problem, options, observers, saving);
   }
   [[nodiscard]] ::testing::AssertionResult start_is_refused(std::string_view words) {
     const Observer never = [](const Progress&) {
@@ -154,7 +155,7 @@ class Checkpoints : public ::testing::Test {
     return refuses([&] { return start({never}); }, words);
   }
   [[nodiscard]] std::uint64_t generations_on_file() const {
-    return Checkpoint(saving.path).progress().generations;
+    return Checkpoint(saving.path).standing().generations;
   }
 
   Scratch scratch;
@@ -178,16 +179,16 @@ TEST_F(Checkpoints, KeepTheDrawnSeedAndAnyNotes) {
   saving.seconds = std::numeric_limits<double>::infinity();
   const RunResult result = start();
   const Checkpoint checkpoint(saving.path);
-  EXPECT_EQ(checkpoint.options().seed, result.seed);
-  EXPECT_EQ(checkpoint.saving().notes, saving.notes);
-  EXPECT_EQ(checkpoint.saving().seconds, saving.seconds);
+  EXPECT_EQ(checkpoint.standing().seed, result.seed);
+  EXPECT_EQ(checkpoint.notes(), saving.notes);
+  EXPECT_EQ(checkpoint.stored().saving_seconds, saving.seconds);
 }
 
 TEST_F(Checkpoints, LetLimitsBeRaisedAndCountFromTheFirstStart) {
   const RunResult first = start();
-  const RunResult second =
-      resume(engine, *problem, Checkpoint(saving.path), {.max_generations = 5}, saving);
   options.stop.max_generations = 5;
+  saving.resume.emplace(saving.path);
+  const RunResult second = start();
   EXPECT_EQ(outcome(second), outcome(run(engine, *problem, options)));
   EXPECT_GT(second.phases.model, first.phases.model);
   EXPECT_EQ(generations_on_file(), 5);
@@ -196,8 +197,9 @@ TEST_F(Checkpoints, LetLimitsBeRaisedAndCountFromTheFirstStart) {
 TEST_F(Checkpoints, RefuseAnotherProblem) {
   start();
   const std::string before = read_file(saving.path);
+  saving.resume.emplace(saving.path);
   for (const auto& other : {trap(33, 2), trap(36)}) {
-    EXPECT_TRUE(refuses([&] { return resume(engine, *other, Checkpoint(saving.path), {}, saving); },
+    EXPECT_TRUE(refuses([&] { return run(engine, *other, options, {}, saving); },
                         "is a checkpoint of the problem"));
   }
   EXPECT_EQ(read_file(saving.path), before);
@@ -207,7 +209,7 @@ TEST_F(Checkpoints, DoNotReplaceOtherFiles) {
   start();
   const std::string other_run = read_file(saving.path);
   options.seed = 2;
-  for (const auto& [contents, words] : {std::pair{other_run, "another run"},
+  for (const auto& [contents, words] : {std::pair{other_run, "whose seed is 1, not 2"},
                                         {other_run.substr(0, 100), "is damaged"},
                                         {"my thesis", "is not a checkpoint"}}) {
     write_file(saving.path, contents);
@@ -253,27 +255,38 @@ TEST_F(Checkpoints, SurviveAFullDisk) {
   EXPECT_EQ(generations_on_file(), 1);
 }
 
-TEST_F(Checkpoints, AreRefusedWhenTheirFieldsContradictEachOther) {
+TEST_F(Checkpoints, AreRefusedWhenTheyAreNotOfThisRunOrContradictThemselves) {
   options.crossover = 0.5;
   start();
   const StoredRun good = read_stored_run(saving.path);
-  const std::vector<std::function<void(StoredRun&)>> faults{
-      [](StoredRun& run) { run.problem.length += 1; },
-      [](StoredRun& run) { run.options.population = 401; },
-      [](StoredRun& run) { run.state.recipe.shuffled = 401; },
-      [](StoredRun& run) { run.state.recipe.groups.items[0] = 33; },
-      [](StoredRun& run) { run.state.recipe.groups.items[0] = 32; },
-      [](StoredRun& run) { run.state.recipe.groups.starts.back() += 1; },
-      [](StoredRun& run) { run.state.recipe.tables.starts.pop_back(); },
-      [](StoredRun& run) { run.state.recipe.tables.items[0].count += 1; },
-      [](StoredRun& run) { run.state.recipe.tables.items[0].pattern = 1U << 20U; },
-      [](StoredRun& run) { run.copied = BitMatrix(); },
-  };
-  for (const auto& fault : faults) {
+  const auto expect_refused = [&](const char* words, const std::function<void(StoredRun&)>& fault) {
     StoredRun bad = good;
     fault(bad);
     write_stored_run(bad);
-    EXPECT_TRUE(refuses([&] { return Checkpoint(saving.path); }, "is damaged"));
+    EXPECT_TRUE(refuses(
+        [&] { return resume_unsaved(engine, *problem, options, Checkpoint(saving.path)); }, words));
+  };
+  expect_refused("of 'ga', not of 'run'", [](StoredRun& run) { run.kind = "ga"; });
+  expect_refused("has format version 2", [](StoredRun& run) { run.version = 2; });
+  expect_refused("population is 401, not 400",
+                 [](StoredRun& run) { run.options["population"] = 401; });
+  expect_refused("is damaged", [](StoredRun& run) { run.bulk.clear(); });
+  expect_refused("stalled is missing", [](StoredRun& run) { run.state.erase("stalled"); });
+  const std::vector<std::pair<std::string, Json>> faults{
+      {"/best_solution", "01"},
+      {"/population", 401},
+      {"/restarts", -1},
+      {"/recipe.shuffled", 401},
+      {"/recipe.variables/0", 33},
+      {"/recipe.variables/0", 32},
+      {"/recipe.group_starts/-", 34},
+      {"/recipe.table_starts/-", 0},
+      {"/recipe.patterns_and_counts/0", 1U << 20U},
+      {"/recipe.patterns_and_counts/1", 1000}};
+  for (const auto& fault : faults) {
+    expect_refused("is damaged", [&](StoredRun& run) {
+      run.state[Json::json_pointer(fault.first)] = fault.second;
+    });
   }
 }
 

@@ -7,6 +7,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "ecga/evolution.hpp"
 #include "experiments/merge.hpp"
 #include "experiments/run_store.hpp"
 #include "support/scratch.hpp"
@@ -65,7 +66,9 @@ TEST_F(Sweep, EachRowHasTheFieldsOfARunWithItsSeed) {
   RunOptions options = small_trap(18).run;
   options.seed = run_seed(7, 2);
   const auto problem = make_suite_problem(small_trap(18).problem);
-  const Json fields = result_fields(engine, *problem, options, run(engine, *problem, options));
+  Evolution evolution(engine, *problem, options);
+  Json fields = result_fields(engine, evolution, evolution.complete({}));
+  fields.erase("partners");
   for (const auto& [name, value] : fields.items()) {
     const std::string& cell = row.text(name == "problem" ? "problem_name" : name);
     if (!name.ends_with("seconds") && name != "peak_memory_bytes") {

@@ -47,6 +47,11 @@ class CudaBackend final : public Backend {
   std::uint32_t length() const override { return run_.workload.length; }
   const CostView& costs() const override { return costs_.view(); }
 
+  Context* gpu() override {
+    context_.activate();
+    return &context_;
+  }
+
   std::uint64_t memory_available() const override {
     const std::uint64_t available = context_.bytes_available();
     return std::min(available, options_.memory_limit.value_or(available));

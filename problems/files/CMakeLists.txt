@@ -1,0 +1,1 @@
+target_sources(ecga PRIVATE problem_file.cpp)

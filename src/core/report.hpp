@@ -1,0 +1,31 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <ecga/problem.hpp>
+#include <optional>
+
+#include "core/fields.hpp"
+
+// Result fields that several optimisers have.
+namespace ecga {
+
+/// `blocks` and `blocks_found`, which are null where the problem does not know its own, and
+/// `groups`.
+inline void put_groups(const Fields& fields, const Groups& groups, const Problem& problem) {
+  const Groups blocks = problem.true_groups();
+  const auto if_known = [&](std::uint64_t count) {
+    return blocks.empty() ? std::nullopt : std::optional(count);
+  };
+  fields.put("blocks", if_known(blocks.size()));
+  fields.put("blocks_found", if_known(blocks_found(groups, blocks)));
+  fields.put("groups", groups);
+}
+
+/// As text, since many JSON and CSV readers round integers past 2^53.
+inline void put_population_hash(const Fields& fields, std::uint64_t hash) {
+  fields.put("population_hash", fmt::format("0x{:016x}", hash));
+}
+
+}  // namespace ecga

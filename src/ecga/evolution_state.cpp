@@ -1,0 +1,193 @@
+// What a run of ECGA reports, and what it stores.
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <ecga/error.hpp>
+#include <utility>
+
+#include "core/report.hpp"
+#include "ecga/evolution.hpp"
+
+namespace ecga {
+namespace {
+
+void keep(const Fields& fields, PhaseSeconds& phases) {
+  fields.keep("select_seconds", phases.select);
+  fields.keep("model_seconds", phases.model);
+  fields.keep("sample_seconds", phases.sample);
+}
+
+void keep(const Fields& fields, Recipe& recipe) {
+  fields.keep("seed", recipe.seed);
+  fields.keep("epoch", recipe.epoch);
+  fields.keep("population", recipe.population);
+  fields.keep("shuffled", recipe.shuffled);
+  fields.keep("variables", recipe.groups.items);
+  fields.keep("group_starts", recipe.groups.starts);
+  fields.keep("table_starts", recipe.tables.starts);
+
+  std::vector<std::uint32_t> pairs;
+  for (const auto& [pattern, count] : recipe.tables.items) {
+    pairs.insert(pairs.end(), {pattern, count});
+  }
+  fields.keep("patterns_and_counts", pairs);
+  recipe.tables.items.resize(pairs.size() / 2);
+  for (std::size_t i = 0; i < recipe.tables.items.size(); ++i) {
+    recipe.tables.items[i] = {.pattern = pairs[2 * i], .count = pairs[(2 * i) + 1]};
+  }
+}
+
+/// The one list of what is stored, for writing and reading alike.
+void keep(const Fields& fields, Progress& progress, RunState& state) {
+  fields.keep("population", progress.population);
+  fields.keep("restarts", progress.restarts);
+  fields.keep("best_solution", progress.best_solution);
+  fields.keep("population_best", progress.population_best);
+  fields.keep("groups", progress.model.groups);
+  fields.keep("cost", progress.model.cost);
+  keep(fields, progress.phases);
+  fields.keep("attempt_best", state.attempt_best);
+  fields.keep("stalled", state.stalled);
+  fields.keep("converged", state.converged);
+  keep(fields.under("recipe."), state.recipe);
+}
+
+template <class T>
+bool has_whole_lists(const Ragged<T>& lists) {
+  return !lists.starts.empty() && lists.starts.front() == 0 &&
+         lists.starts.back() == lists.items.size() &&
+         std::ranges::adjacent_find(lists.starts, std::greater_equal()) == lists.starts.end();
+}
+
+bool is_partition(std::vector<std::uint32_t> variables, std::uint32_t length) {
+  std::ranges::sort(variables);
+  return variables.size() == length && variables.back() == length - 1 &&
+         std::ranges::adjacent_find(variables) == variables.end();
+}
+
+bool fits_group(std::span<const PatternCount> table, std::size_t bits, std::uint32_t strings) {
+  std::uint64_t sum = 0;
+  for (const auto& [pattern, count] : table) {
+    if (count == 0 || std::cmp_greater(std::bit_width(pattern), bits)) {
+      return false;
+    }
+    sum += count;
+  }
+  return bits < 32 && sum == strings;
+}
+
+/// The invariants that recipe.hpp states, which the back ends index by unchecked.
+bool is_valid(const Recipe& recipe, std::uint32_t length) {
+  const BitSets& groups = recipe.groups;
+  const Tables& tables = recipe.tables;
+  const std::uint32_t shuffled = recipe.shuffled;
+  if (!has_whole_lists(groups) || shuffled > recipe.population ||
+      tables.starts.size() != groups.starts.size()) {
+    return false;
+  }
+  if (recipe.is_random()) {
+    return true;
+  }
+  if (!is_partition(groups.items, length)) {
+    return false;
+  }
+  if (shuffled == 0) {
+    return tables.items.empty() && std::ranges::max(tables.starts) == 0;
+  }
+  if (!has_whole_lists(tables)) {
+    return false;
+  }
+  for (std::size_t g = 0; g < groups.size(); ++g) {
+    if (!fits_group(tables[g], groups[g].size(), shuffled)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// How many strings of its population a recipe does not make.
+std::uint32_t copied_count(const Recipe& recipe) {
+  return recipe.is_random() ? 0 : recipe.population - recipe.shuffled;
+}
+
+}  // namespace
+
+void keep(const Fields& fields, RunOptions& options) {
+  fields.keep("search", options.model.search, parse_search);
+  fields.keep("partners", options.model.partners);
+  fields.keep("population", options.population);
+  fields.keep("tournament", options.tournament);
+  fields.keep("crossover", options.crossover);
+}
+
+void Evolution::put_options(const Fields& fields) const {
+  RunOptions options = options_;
+  keep(fields, options);
+}
+
+void Evolution::put_progress(const Fields& fields) const {
+  const Progress& progress = standing();
+  fields.put("population", progress.population);
+  fields.put("restarts", progress.restarts);
+  fields.put("population_best", progress.population_best);
+  PhaseSeconds phases = progress.phases;
+  keep(fields, phases);
+  fields.put("cost",
+             progress.model.groups.empty() ? std::nullopt : std::optional(progress.model.cost));
+  put_groups(fields, progress.model.groups, problem_);
+}
+
+void Evolution::put_result(const Fields& fields) const {
+  const Progress& progress = standing();
+  fields.put("population", progress.population);
+  fields.put("restarts", progress.restarts);
+  PhaseSeconds phases = progress.phases;
+  keep(fields, phases);
+  put_population_hash(fields, progress.population_hash);
+  fields.put("best_solution", progress.best_solution);
+  put_groups(fields, progress.model.groups, problem_);
+}
+
+void Evolution::save(const Fields& fields, std::string& bulk) const {
+  Progress progress = standing();
+  RunState state = state_;
+  keep(fields, progress, state);
+  if (const std::uint32_t count = copied_count(state_.recipe); count > 0) {
+    const BitMatrix copied = backend_.strings(state_.recipe.shuffled, count);
+    bulk.assign(reinterpret_cast<const char*>(copied.view().words),
+                copied.stride() * copied.length() * sizeof(std::uint64_t));
+  }
+}
+
+void Evolution::restore(const Fields& fields, std::string_view bulk) {
+  Progress& progress = this->progress();
+  keep(fields, progress, state_);
+  const Recipe& recipe = state_.recipe;
+  const std::uint32_t length = problem_.length();
+  if (progress.best_solution.size() != length || recipe.population != progress.population ||
+      options_.population.value_or(progress.population) != progress.population ||
+      !is_valid(recipe, length)) {
+    throw InputError("its fields contradict each other");
+  }
+  const std::uint32_t count = copied_count(recipe);
+  if (bulk.size() != ceil_div(std::size_t{count}, 64) * length * sizeof(std::uint64_t) ||
+      (!recipe.is_random() && count != workload(recipe.population).copied)) {
+    throw InputError("it has the wrong number of copied strings");
+  }
+  if (count > 0) {
+    restored_copies_ = BitMatrix(count, length);
+    std::memcpy(restored_copies_.slice(0), bulk.data(), bulk.size());
+  }
+}
+
+void Evolution::resume() {
+  const Workload stored = workload(standing().population);
+  require_memory(backend_, stored, "a run");
+  backend_.prepare(problem_, stored);
+  if (restored_copies_.count() > 0) {
+    backend_.set_copied(std::exchange(restored_copies_, {}));
+  }
+  backend_.sample(state_.recipe);
+}
+
+}  // namespace ecga

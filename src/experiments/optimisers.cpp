@@ -1,0 +1,75 @@
+#include "experiments/optimisers.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <ecga/error.hpp>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "core/names.hpp"
+#include "ecga/evolution.hpp"
+
+namespace ecga {
+namespace {
+
+template <class Options>
+void keep_all(const Fields& fields, Options& options) {
+  keep(fields, options);
+  keep(fields, options.stop);
+  fields.keep("seed", options.seed);
+}
+
+template <class Options>
+Options read_options(const Json& given) {
+  Options options;
+  Json known = Json::object();
+  keep_all(Fields::writing(known), options);
+  std::vector<std::string_view> names;
+  for (auto field = known.begin(); field != known.end(); ++field) {
+    names.emplace_back(field.key());
+  }
+  for (const auto& field : given.items()) {
+    static_cast<void>(index_of_name("option", field.key(), names));
+  }
+  keep_all(Fields::reading_some(given), options);
+  return options;
+}
+
+struct Maker {
+  std::string_view name;
+  std::unique_ptr<Optimiser> (*make)(Engine&, AnyProblem, const Json&, const std::atomic<bool>*);
+};
+
+template <class Method, class Subject = Problem>
+constexpr Maker maker() {
+  return {
+      Method::checkpoint_format.kind,
+      [](Engine& engine, AnyProblem problem, const Json& given,
+         const std::atomic<bool>* interrupt) -> std::unique_ptr<Optimiser> {
+        const Subject* const* subject = std::get_if<const Subject*>(&problem);
+        if (subject == nullptr) {
+          throw InputError(fmt::format("{} needs a problem of {}", Method::checkpoint_format.kind,
+                                       std::is_same_v<Subject, Problem> ? "bits" : "reals"));
+        }
+        auto options = read_options<typename Method::Options>(given);
+        options.stop.interrupt = interrupt;
+        return std::make_unique<Method>(engine, **subject, options);
+      }};
+}
+
+constexpr std::array makers{
+    maker<Evolution>(),
+};
+
+}  // namespace
+
+std::unique_ptr<Optimiser> make_optimiser(std::string_view name, Engine& engine, AnyProblem problem,
+                                          const Json& options, const std::atomic<bool>* interrupt) {
+  std::array<std::string_view, makers.size()> names;
+  std::ranges::transform(makers, names.begin(), &Maker::name);
+  return makers.at(index_of_name("optimiser", name, names))
+      .make(engine, problem, options, interrupt);
+}
+
+}  // namespace ecga
