@@ -1,0 +1,93 @@
+#include "problems/term_problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace ecga {
+namespace {
+
+class TermProblem final : public Problem {
+ public:
+  explicit TermProblem(TermInstance instance)
+      : instance_(std::move(instance)), scale_(std::pow(10.0L, instance_.places)) {
+    instance_.sum.gather_equal_weights();
+  }
+
+  [[nodiscard]] std::string name() const override { return instance_.name; }
+  [[nodiscard]] std::uint32_t length() const override { return instance_.length; }
+  [[nodiscard]] Sense sense() const override { return instance_.sense; }
+
+  void evaluate(BitView strings, std::span<Score> scores) const override {
+    evaluate_terms(instance_.sum, strings, scores);
+    if (instance_.apart) {
+      std::vector<Score> broken(strings.count);
+      evaluate_terms(instance_.apart->broken, strings, broken);
+      std::ranges::transform(scores, broken, scores.begin(), instance_.apart->ranking);
+    }
+  }
+
+#ifdef ECGA_WITH_CUDA
+  [[nodiscard]] std::unique_ptr<DeviceEvaluator> device_evaluator(void* stream) const override {
+    return instance_.apart ? make_device_evaluator(instance_.sum, *instance_.apart, stream)
+                           : make_device_evaluator(instance_.sum, stream);
+  }
+#endif
+
+  [[nodiscard]] double fitness(Score score) const override {
+    if (feasible(score) == false) {
+      return (sense() == Sense::maximize ? -1 : 1) * std::numeric_limits<double>::infinity();
+    }
+    // Where doubles hold both, one division gives the very number that its digits would parse to.
+    const long double units = units_of(score);
+    return std::abs(units) <= 0x1p53L && instance_.places <= 22
+               ? static_cast<double>(units) / static_cast<double>(scale_)
+               : static_cast<double>(units / scale_);
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> exact_fitness(Score score) const override {
+    return instance_.places == 0 && feasible(score) != false
+               ? std::optional(static_cast<std::int64_t>(units_of(score)))
+               : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<bool> feasible(Score score) const override {
+    return instance_.constrained ? std::optional(score >= 0) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> optimum() const override {
+    return instance_.optimum ? std::optional(fitness(*instance_.optimum)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<double> bound() const override {
+    return instance_.bound ? std::optional(fitness(*instance_.bound)) : std::nullopt;
+  }
+
+  [[nodiscard]] Groups true_groups() const override {
+    Groups groups(instance_.sum.tables.size());
+    for (std::size_t table = 0; table < groups.size(); ++table) {
+      groups[table] = variables_of(instance_.sum.tables[table]);
+    }
+    std::ranges::sort(groups);
+    return groups;
+  }
+
+ private:
+  /// Exact, as the mantissa has 64 bits, and safe for a score that no string has.
+  [[nodiscard]] long double units_of(Score score) const {
+    const auto origin = static_cast<long double>(instance_.origin);
+    return sense() == Sense::maximize ? score - origin : origin - score;
+  }
+
+  TermInstance instance_;
+  long double scale_;
+};
+
+}  // namespace
+
+std::unique_ptr<Problem> make_term_problem(TermInstance instance) {
+  return std::make_unique<TermProblem>(std::move(instance));
+}
+
+}  // namespace ecga
