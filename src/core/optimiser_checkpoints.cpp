@@ -19,6 +19,9 @@ std::string describe(const ProblemIdentity& problem) {
 }
 
 std::string describe(const Json& value) {
+  if (value.is_string()) {
+    return quote(value.get<std::string>());
+  }
   return value.is_null() ? "the default"
                          : value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

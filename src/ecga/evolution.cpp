@@ -10,7 +10,7 @@ namespace ecga {
 namespace {
 
 /// Strings that tie become equal only by drift, which takes about as many generations as there are
-/// strings. A run that can restart does not wait for that.
+/// strings. A run that chose its own population does not wait for that.
 constexpr std::uint32_t most_stalled_generations = 30;
 
 /// Takes each count of `part` from `whole`, and drops the patterns that leaves at zero.
@@ -165,7 +165,14 @@ std::uint64_t Evolution::next_evaluations() const {
 
 std::optional<StopReason> Evolution::exhausted() const {
   if (!needs_restart()) {
-    return state_.converged ? std::optional(StopReason::converged) : std::nullopt;
+    if (state_.converged) {
+      return StopReason::converged;
+    }
+    const StopRules& stop = rules();
+    const bool is_limited = stop.max_generations || stop.max_evaluations || stop.max_seconds;
+    const bool drifts = state_.stalled >= most_stalled_generations;
+    return drifts && !options_.population && !is_limited ? std::optional(StopReason::stalled)
+                                                         : std::nullopt;
   }
   const std::uint32_t next = 2 * standing().population;
   const bool fits = next <= max_population &&

@@ -226,6 +226,21 @@ TEST(Run, RestartsWhenItStallsAmongStringsThatTie) {
   EXPECT_GT(folded.restarts, 0U);
 }
 
+TEST(Run, EndsAStallThatNoOtherRuleWould) {
+  class Flat : public Problem {
+    [[nodiscard]] std::string name() const override { return "flat"; }
+    [[nodiscard]] std::uint32_t length() const override { return 12; }
+    void evaluate(BitView /*strings*/, std::span<Score> scores) const override {
+      std::ranges::fill(scores, 7);
+    }
+  };
+  Engine engine(one_thread);
+  const RunResult unlimited = run(engine, Flat(), {.seed = 1});
+  EXPECT_EQ(unlimited.stop_reason, StopReason::stalled);
+  EXPECT_EQ(unlimited.generations, 30U);
+  EXPECT_EQ(run(engine, Flat(), {.stop = {.max_generations = 35}, .seed = 1}).generations, 35U);
+}
+
 TEST(Run, DoesNotRestartForATargetBeyondTheOptimum) {
   const RunResult result = run_trap({.stop = {.target = 61}, .seed = 1});
   EXPECT_EQ(result.best_fitness, 60);

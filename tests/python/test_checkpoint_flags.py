@@ -73,12 +73,12 @@ def test_limits_are_kept_unless_given_and_the_same_flags_may_be_repeated(ecga):
     [
         (("--length", 44), "is a checkpoint of the problem"),
         (("--instance-seed", 2), "is a checkpoint of the problem"),
-        (("--seed", 2), "cannot change it, and has 1"),
-        (("--population", 100), "cannot change it"),
-        (("--tournament", 8), "cannot change it, and has 16"),
-        (("--crossover", 0.5), "cannot change it"),
-        (("--search", "gm"), "cannot change it, and has exact"),
-        (("--partners", 3), "cannot change it"),
+        (("--seed", 2), "whose seed is 1, not 2"),
+        (("--population", 100), "whose population is the default, not 100"),
+        (("--tournament", 8), "whose tournament is 16, not 8"),
+        (("--crossover", 0.5), "whose crossover is 1.0, not 0.5"),
+        (("--search", "gm"), "whose search is 'exact', not 'gm'"),
+        (("--partners", 3), "whose partners is 8, not 3"),
         (("--log", "./f"), "the same file"),
     ],
 )
