@@ -1,6 +1,7 @@
 target_sources(ecga PRIVATE table.cpp table_cells.cpp table_outline.cpp)
 add_subdirectory(files)
 add_subdirectory(compiled)
+target_sources(ecga PRIVATE function_problem.cpp)
 target_sources(ecga PRIVATE block_sum.cpp suite.cpp)
 if(ECGA_CUDA)
   target_sources(ecga PRIVATE block_sum.cu)

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 
+#include "core/stopwatch.hpp"
 #include "kernels/cpu/counting.hpp"
 #include "kernels/cpu/counting_rate.hpp"
 #include "kernels/cpu/cpu.hpp"
@@ -11,6 +12,8 @@
 #include "kernels/cpu/memory_plan.hpp"
 #include "kernels/cpu/population.hpp"
 #include "kernels/cpu/selection.hpp"
+#include "kernels/host_scoring.hpp"
+#include "kernels/scored_backend.hpp"
 
 namespace ecga::cpu {
 namespace {
@@ -23,12 +26,19 @@ void copy_in(const BitMatrix& strings, Columns& columns) {
   }
 }
 
+/// `scores` are those of the strings from `first` on.
+Fittest fittest_of(std::span<const Score> scores, std::uint32_t first) {
+  const auto best = std::ranges::max_element(scores);
+  return {.score = *best, .index = first + static_cast<std::uint32_t>(best - scores.begin())};
+}
+
 /// All that a back end holds for one run.
 struct Run {
   Workload workload;
   const Problem* problem = nullptr;
   std::shared_ptr<const Population> present;
   Buffer<Score> scores;
+  bool scores_quickly = false;  ///< As the last population showed.
 
   std::shared_ptr<const Population> selected;  ///< Which the winners came from, unless loaded.
   Buffer<std::uint32_t> winners;               ///< The string that won each tournament.
@@ -38,7 +48,7 @@ struct Run {
   Product product;
 };
 
-class CpuBackend final : public Backend {
+class CpuBackend final : public ScoredBackend {
  public:
   explicit CpuBackend(const EngineOptions& options)
       : options_(options),
@@ -74,21 +84,18 @@ class CpuBackend final : public Backend {
 
   Fittest sample(const Recipe& recipe) override {
     run_.present = std::make_shared<Population>(team_, length(), recipe, run_.copied);
-    Score* scores = run_.scores.reserve(recipe.population);
-    std::optional<Fittest> fittest;
-    std::mutex mutex;
-    run_.present->for_batches([&](std::uint32_t first, BitView strings) {
-      const std::span batch(scores + first, strings.count);
-      run_.problem->evaluate(strings, batch);
-      const auto best = std::ranges::max_element(batch);
-      const auto index = first + static_cast<std::uint32_t>(best - batch.begin());
-      const std::scoped_lock lock(mutex);
-      if (!fittest || *best > fittest->score ||
-          (*best == fittest->score && index < fittest->index)) {
-        fittest = {.score = *best, .index = index};
-      }
-    });
-    return fittest.value_or(Fittest{});
+    const std::span scores(run_.scores.reserve(recipe.population), recipe.population);
+    // Batches are whole lines, so with a slow fitness a small population would leave threads idle.
+    const bool few_lines = team_.threads > 1 && scores.size() < 2 * line_bits * team_.threads;
+    const bool apart = !run_.problem->thread_safe() || (few_lines && !run_.scores_quickly);
+    const Stopwatch watch;
+    const Fittest fittest = apart ? make_then_score(scores) : score_as_made(scores);
+    run_.scores_quickly = watch.seconds() < 0.01;
+    return fittest;
+  }
+
+  [[nodiscard]] std::vector<Score> scores(std::uint32_t first, std::uint32_t count) override {
+    return {run_.scores.data() + first, run_.scores.data() + first + count};
   }
 
   void select(const Tournament& tournament) override {
@@ -156,6 +163,33 @@ class CpuBackend final : public Backend {
   }
 
  private:
+  [[nodiscard]] Fittest score_as_made(std::span<Score> scores) const {
+    std::optional<Fittest> fittest;
+    std::mutex mutex;
+    run_.present->for_batches([&](std::uint32_t first, BitView strings) {
+      const std::span batch = scores.subspan(first, strings.count);
+      run_.problem->evaluate(strings, batch);
+      const Fittest best = fittest_of(batch, first);
+      const std::scoped_lock lock(mutex);
+      if (!fittest || best.score > fittest->score ||
+          (best.score == fittest->score && best.index < fittest->index)) {
+        fittest = best;
+      }
+    });
+    return fittest.value_or(Fittest{});
+  }
+
+  [[nodiscard]] Fittest make_then_score(std::span<Score> scores) {
+    const auto total = static_cast<std::uint32_t>(scores.size());
+    const std::uint32_t most = large_batch(length());
+    for (std::uint32_t first = 0; first < total; first += most) {
+      const BitMatrix batch = strings(first, std::min(most, total - first));
+      score_on_host(*run_.problem, batch.view(), scores.subspan(first, batch.count()),
+                    team_.threads);
+    }
+    return fittest_of(scores, 0);
+  }
+
   [[nodiscard]] MemoryPlan plan(const Workload& workload) const {
     return plan_memory(workload, options_.shortcuts, team_.threads, memory_available());
   }

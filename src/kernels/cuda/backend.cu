@@ -10,6 +10,8 @@
 #include "kernels/cuda/sampler.cuh"
 #include "kernels/cuda/selection.cuh"
 #include "kernels/cuda/tables.cuh"
+#include "kernels/host_scoring.hpp"
+#include "kernels/scored_backend.hpp"
 
 namespace ecga::cuda {
 namespace {
@@ -33,7 +35,7 @@ struct Run {
   bool has_set_aside = false;
 };
 
-class CudaBackend final : public Backend {
+class CudaBackend final : public ScoredBackend {
  public:
   explicit CudaBackend(const EngineOptions& options)
       : options_(options),
@@ -84,6 +86,11 @@ class CudaBackend final : public Backend {
       evaluate(batch, count, run_.scores.data() + first);
     });
     return find_fittest(queue(), run_.scores);
+  }
+
+  std::vector<Score> scores(std::uint32_t first, std::uint32_t count) override {
+    context_.activate();
+    return queue().download(run_.scores.data() + first, count);
   }
 
   void select(const Tournament& tournament) override {
@@ -230,7 +237,7 @@ class CudaBackend final : public Backend {
     BitMatrix strings(count, batch.length);
     download(queue(), batch, count, strings, 0);
     std::vector<Score> host_scores(count);
-    run_.problem->evaluate(strings.view(), host_scores);
+    score_on_host(*run_.problem, strings.view(), host_scores, threads());
     queue().upload(scores, host_scores);
   }
 

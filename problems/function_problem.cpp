@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <cmath>
+#include <ecga/error.hpp>
+#include <ecga/function_problem.hpp>
+#include <limits>
+#include <utility>
+#include <vector>
+
+#include "problems/tiles.hpp"
+
+namespace ecga {
+namespace {
+
+constexpr double unwritten = std::numeric_limits<double>::quiet_NaN();
+
+template <class View>
+std::function<void(std::span<const View>, std::span<double>)> one_by_one(
+    std::function<double(View)> single) {
+  if (!single) {
+    return nullptr;
+  }
+  return [function = std::move(single)](std::span<const View> views, std::span<double> values) {
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      values[i] = function(views[i]);
+    }
+  };
+}
+
+void validate(std::uint32_t variables, bool has_function, std::optional<double> optimum) {
+  if (variables < 1 || variables > max_length) {
+    throw InputError("a problem has 1 to " + std::to_string(max_length) + " variables, not " +
+                     std::to_string(variables));
+  }
+  if (!has_function) {
+    throw InputError("the fitness function is empty");
+  }
+  if (optimum && std::isnan(*optimum)) {
+    throw InputError("the optimum is not a number");
+  }
+}
+
+}  // namespace
+
+FunctionProblem::FunctionProblem(std::uint32_t length, Single function, FunctionOptions options)
+    : FunctionProblem(length, one_by_one(std::move(function)), std::move(options)) {}
+
+FunctionProblem::FunctionProblem(std::uint32_t length, Batch function, FunctionOptions options)
+    : length_(length), function_(std::move(function)), options_(std::move(options)) {
+  validate(length_, function_ != nullptr, options_.optimum);
+}
+
+void FunctionProblem::evaluate(BitView strings, std::span<Score> scores) const {
+  const Tiles tiles(strings);
+  std::vector<Bits> views;
+  views.reserve(strings.count);
+  for (std::uint32_t i = 0; i < strings.count; ++i) {
+    views.emplace_back(tiles.of(i), static_cast<int>(length_), i % Tiles::width);
+  }
+  std::vector<double> values(strings.count, unwritten);
+  function_(views, values);
+  std::ranges::transform(values, scores.begin(),
+                         [this](double value) { return score_of(value, sense()); });
+}
+
+RealFunctionProblem::RealFunctionProblem(std::uint32_t dimension, Single function,
+                                         RealFunctionOptions options)
+    : RealFunctionProblem(dimension, one_by_one(std::move(function)), std::move(options)) {}
+
+RealFunctionProblem::RealFunctionProblem(std::uint32_t dimension, Batch function,
+                                         RealFunctionOptions options)
+    : dimension_(dimension), function_(std::move(function)), options_(std::move(options)) {
+  validate(dimension_, function_ != nullptr, options_.optimum);
+}
+
+void RealFunctionProblem::evaluate(std::span<const double> vectors,
+                                   std::span<double> values) const {
+  std::vector<Reals> views;
+  views.reserve(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    views.emplace_back(&vectors[i * dimension_], static_cast<int>(dimension_));
+  }
+  std::ranges::fill(values, unwritten);
+  function_(views, values);
+}
+
+}  // namespace ecga
