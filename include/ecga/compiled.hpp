@@ -8,8 +8,9 @@
 
 namespace ecga {
 
-/// The problem that a source file's `fitness(ecga::Bits)` defines, compiled for each back end that
-/// uses it. Throws InputError, with the compiler's words, for a source that does not compile.
+/// The problem that a source file's `fitness(ecga::Bits)` defines. The file is read now, and
+/// compiled for each back end that uses it: a run, before it starts, or an evaluation throws
+/// InputError, with the compiler's words, for a source that does not compile.
 [[nodiscard]] std::unique_ptr<Problem> compile_problem(const std::filesystem::path& source,
                                                        std::uint32_t length,
                                                        Sense sense = Sense::maximize);

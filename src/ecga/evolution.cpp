@@ -5,6 +5,7 @@
 
 #include "core/stop_rules.hpp"
 #include "ecga/run_plan.hpp"
+#include "problems/compiled/ready.hpp"
 
 namespace ecga {
 namespace {
@@ -53,6 +54,7 @@ Evolution::Evolution(Engine& engine, const Problem& problem, const RunOptions& o
       builder_(options.model, backend_.shortcuts()) {
   progress().population = first_population(problem.length(), options);
   require_memory(backend_, workload(progress().population), "a run");
+  get_ready(problem, backend_.gpu() != nullptr);
 }
 
 Workload Evolution::workload(std::uint32_t population) const {

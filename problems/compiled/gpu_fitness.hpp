@@ -1,0 +1,30 @@
+#pragma once
+
+#include <ecga/problem.hpp>
+#include <ecga/real_problem.hpp>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "problems/compiled/source.hpp"
+
+namespace ecga::compiled {
+
+class GpuModule;
+
+/// A source's code on each GPU that has asked for it. Several threads may ask at once.
+class GpuFitness {
+ public:
+  /// Each evaluator keeps its code loaded. Both throw as compile_for_gpu() does.
+  [[nodiscard]] std::unique_ptr<DeviceEvaluator> of_bits(const Source& source, Sense sense,
+                                                         void* stream);
+  [[nodiscard]] std::unique_ptr<RealDeviceEvaluator> of_reals(const Source& source, void* stream);
+
+ private:
+  [[nodiscard]] std::shared_ptr<const GpuModule> module(const Source& source, const char* wrapper);
+
+  std::mutex mutex_;
+  std::map<int, std::shared_ptr<const GpuModule>> modules_;
+};
+
+}  // namespace ecga::compiled
