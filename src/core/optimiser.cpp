@@ -56,7 +56,7 @@ std::optional<bool> Optimiser::solved() const {
 
 std::optional<StopReason> Optimiser::stop_reason() const {
   const Standing& now = standing();
-  if (solved().value_or(false)) {
+  if (solved().value_or(false) && !outlasts_target()) {
     return StopReason::target;
   }
   if (const std::optional<StopReason> own = exhausted()) {

@@ -61,6 +61,8 @@ class Optimiser {
   [[nodiscard]] virtual std::uint64_t next_evaluations() const = 0;
   /// Why the optimiser itself can go no further, such as convergence.
   [[nodiscard]] virtual std::optional<StopReason> exhausted() const { return std::nullopt; }
+  /// Whether a part of the work goes on although the best fitness has reached the target.
+  [[nodiscard]] virtual bool outlasts_target() const { return false; }
   /// Called after the last step.
   virtual void finish() {}
 
