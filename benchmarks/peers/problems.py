@@ -30,10 +30,10 @@ class Problem:
 
 PROBLEMS = (
     Problem("trap", 400, instances.trap, {"dsmga2": 90, "ltga": 128}, cap=5),
-    Problem("cyclic-trap", 200, instances.cyclic_trap, {"dsmga2": 90, "ltga": 512}, cap=5),
+    Problem("cyclic-trap", 200, instances.cyclic_trap, {"dsmga2": 128, "ltga": 512}, cap=5),
     Problem("folded-trap", 120, instances.folded_trap, {"dsmga2": 90, "ltga": 512}, cap=5),
     Problem("hiff", 512, instances.hiff, {"ltga": 90}),
-    Problem("nk", 200, instances.nk, {"dsmga2": 180, "ltga": 128}),
+    Problem("nk", 200, instances.nk, {"dsmga2": 180, "ltga": 256}),
     Problem("spin-glass", 400, instances.spin_glass, {"dsmga2": 180, "ltga": 128}),
     Problem("maxsat", 80, instances.maxsat, {"dsmga2": 512, "ltga": 512}, cap=5),
     Problem("trap", 2000, instances.trap, {"dsmga2": 256, "ltga": 180}, cap=120, in_means=False),
