@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <ecga/error.hpp>
 #include <ecga/suite.hpp>
 #include <numeric>
@@ -11,19 +12,31 @@
 #include "core/names.hpp"
 #include "core/permutation.hpp"
 #include "problems/block_sum.hpp"
+#include "problems/generators.hpp"
+#include "problems/term_sum.hpp"
 
 namespace ecga {
 namespace {
 
 constexpr std::array<std::string_view, 3> layout_names{"tight", "spread", "shuffled"};
 
-enum class Kind : std::uint8_t { trap, onemax, folded, cyclic, mixed, scaled, hiff };
-constexpr std::array<std::string_view, 7> kind_names{
-    "trap", "onemax", "folded-trap", "cyclic-trap", "mixed-trap", "scaled-trap", "hiff"};
+enum class Kind : std::uint8_t {
+  trap,
+  onemax,
+  folded,
+  cyclic,
+  mixed,
+  scaled,
+  hiff,
+  nk,
+  spin,
+  knapsack
+};
+constexpr std::array<std::string_view, 10> kind_names{
+    "trap",        "onemax", "folded-trap", "cyclic-trap", "mixed-trap",
+    "scaled-trap", "hiff",   "nk",          "spin-glass",  "knapsack"};
 
-bool has_order(Kind kind) {
-  return kind == Kind::trap || kind == Kind::cyclic || kind == Kind::scaled;
-}
+bool is_random(Kind kind) { return kind >= Kind::nk; }
 
 /// The distances from each block's start to the next. They repeat to the end of the string.
 std::vector<std::uint32_t> block_steps(Kind kind, const SuiteOptions& options) {
@@ -37,24 +50,55 @@ std::vector<std::uint32_t> block_steps(Kind kind, const SuiteOptions& options) {
     case Kind::mixed:
       return {3, 4, 5, 6};
     case Kind::hiff:
+    case Kind::spin:
+    case Kind::knapsack:
       return {std::min(options.length, 2U)};
     default:
       return {options.order};
   }
 }
 
-std::string title(Kind kind, const SuiteOptions& options) {
-  return has_order(kind) ? fmt::format("{} of order {}", options.problem, options.order)
-                         : options.problem;
+std::string title(const SuiteOptions& options) {
+  return has_order(options.problem) ? fmt::format("{} of order {}", options.problem, options.order)
+                                    : options.problem;
 }
 
-[[noreturn]] void refuse_length(Kind kind, const SuiteOptions& options, std::string_view rule,
+std::string full_name(Kind kind, const SuiteOptions& options) {
+  std::string name = fmt::format("{}, {} bit{}, {}", title(options), options.length,
+                                 options.length == 1 ? "" : "s", to_string(options.layout));
+  if (is_random(kind) || options.layout == Layout::shuffled) {
+    name +=
+        fmt::format("{} instance seed {}", is_random(kind) ? "," : " by", options.instance_seed);
+  }
+  return name;
+}
+
+std::uint32_t side_of(std::uint32_t length) {
+  return static_cast<std::uint32_t>(std::sqrt(length));
+}
+
+[[noreturn]] void refuse_length(const SuiteOptions& options, std::string_view rule,
                                 std::uint32_t below, std::uint32_t above) {
   const std::string nearest = below == 0 || above > max_length
                                   ? fmt::format("is {}", below == 0 ? above : below)
                                   : fmt::format("are {} and {}", below, above);
   throw InputError(fmt::format("{} needs a length that is {}, but {} is not; the nearest {}",
-                               title(kind, options), rule, options.length, nearest));
+                               title(options), rule, options.length, nearest));
+}
+
+void validate_random(Kind kind, const SuiteOptions& options) {
+  constexpr unsigned value_bits = 26;
+  if (kind == Kind::nk &&
+      (options.order > value_bits || options.length > (1U << value_bits) >> options.order)) {
+    throw InputError(fmt::format(
+        "nk needs length * 2^order values, at most 2^{}, but the length is {} and the order {}",
+        value_bits, options.length, options.order));
+  }
+  const std::uint32_t side = side_of(options.length);
+  if (kind == Kind::spin && (side < 3 || side * side != options.length)) {
+    const std::uint32_t above = std::max(side + 1, 3U);
+    refuse_length(options, "a square of 9 or more", side < 3 ? 0 : side * side, above * above);
+  }
 }
 
 void validate(Kind kind, const SuiteOptions& options) {
@@ -63,13 +107,17 @@ void validate(Kind kind, const SuiteOptions& options) {
     throw InputError(fmt::format("the length is {}, but must be 1 to {}", length, max_length));
   }
   const std::uint32_t least_order = kind == Kind::cyclic ? 2 : 1;
-  if (has_order(kind) && (options.order < least_order || options.order > length)) {
+  if (has_order(options.problem) && (options.order < least_order || options.order > length)) {
     throw InputError(
         fmt::format("{} needs an order from {} to its length ({}), but the order is {}",
                     options.problem, least_order, length, options.order));
   }
+  if (is_random(kind)) {
+    validate_random(kind, options);
+    return;
+  }
   if (kind == Kind::hiff && !std::has_single_bit(length)) {
-    refuse_length(kind, options, "a power of 2", std::bit_floor(length), std::bit_ceil(length));
+    refuse_length(options, "a power of 2", std::bit_floor(length), std::bit_ceil(length));
   }
   const std::vector<std::uint32_t> steps = block_steps(kind, options);
   const std::uint32_t period = std::max(1U, std::reduce(steps.begin(), steps.end()));
@@ -80,14 +128,14 @@ void validate(Kind kind, const SuiteOptions& options) {
     if (length > std::uint64_t{blocks} * period) {
       throw InputError(
           fmt::format("{} has an exact fitness only up to {} bits, but the length is {}",
-                      title(kind, options), blocks * period, length));
+                      title(options), blocks * period, length));
     }
   }
   if (length % period != 0) {
     const std::uint32_t below = length - (length % period);
     // One cyclic block alone would overlap itself.
     const bool below_fits = kind != Kind::cyclic || below > period;
-    refuse_length(kind, options, fmt::format("a multiple of {}", period), below_fits ? below : 0,
+    refuse_length(options, fmt::format("a multiple of {}", period), below_fits ? below : 0,
                   below + period);
   }
 }
@@ -102,7 +150,7 @@ std::vector<std::uint32_t> lay_out(std::span<const std::uint32_t> steps,
     for (std::uint32_t bit = 0; variable < options.length; ++bit) {
       for (std::uint32_t start = 0, block = 0; start < options.length; ++block) {
         const std::uint32_t step = steps[block % steps.size()];
-        if (bit < step) {
+        if (bit < step && start + bit < options.length) {
           literals[start + bit] = 2 * variable++;
         }
         start += step;
@@ -145,13 +193,7 @@ class SuiteProblem final : public Problem {
     }
   }
 
-  [[nodiscard]] std::string name() const override {
-    return fmt::format("{}, {} bits, {}{}", title(kind_, options_), length(),
-                       to_string(options_.layout),
-                       options_.layout == Layout::shuffled
-                           ? fmt::format(" by instance seed {}", options_.instance_seed)
-                           : "");
-  }
+  [[nodiscard]] std::string name() const override { return full_name(kind_, options_); }
 
   [[nodiscard]] std::uint32_t length() const override { return options_.length; }
 
@@ -170,10 +212,7 @@ class SuiteProblem final : public Problem {
   [[nodiscard]] Groups true_groups() const override {
     Groups groups(true_blocks_);
     for (std::size_t block = 0; block < groups.size(); ++block) {
-      for (const std::uint32_t literal : sum_.literals[block]) {
-        groups[block].push_back(literal / 2);
-      }
-      std::ranges::sort(groups[block]);
+      groups[block] = variables_of(sum_.literals[block]);
     }
     std::ranges::sort(groups);
     return groups;
@@ -245,10 +284,26 @@ Layout parse_layout(std::string_view name) {
 
 std::vector<std::string> suite_names() { return {kind_names.begin(), kind_names.end()}; }
 
+bool has_order(std::string_view problem) {
+  const auto place = std::ranges::find(kind_names, problem) - kind_names.begin();
+  const auto kind = static_cast<Kind>(place);
+  return place == std::ssize(kind_names) || kind == Kind::trap || kind == Kind::cyclic ||
+         kind == Kind::scaled || kind == Kind::nk;
+}
+
 std::unique_ptr<Problem> make_suite_problem(const SuiteOptions& options) {
   const auto kind = static_cast<Kind>(index_of_name("problem", options.problem, kind_names));
   validate(kind, options);
-  return std::make_unique<SuiteProblem>(kind, options);
+  if (!is_random(kind)) {
+    return std::make_unique<SuiteProblem>(kind, options);
+  }
+  const Draw draw{.name = full_name(kind, options),
+                  .literals = lay_out(block_steps(kind, options), options),
+                  .stream = {.seed = options.instance_seed, .purpose = Purpose::instance}};
+  if (kind == Kind::nk) {
+    return make_nk(draw, options.order);
+  }
+  return kind == Kind::spin ? make_spin_glass(draw, side_of(options.length)) : make_knapsack(draw);
 }
 
 }  // namespace ecga

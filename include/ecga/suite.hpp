@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <ecga/problem.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,14 +24,22 @@ enum class Layout : std::uint8_t {
 struct SuiteOptions {
   std::string problem = "trap";  ///< One of suite_names().
   std::uint32_t length = 550;
-  std::uint32_t order = 5;  ///< Bits in a block of trap, cyclic-trap and scaled-trap.
+  std::uint32_t order = 5;  ///< Bits in a block or a table, where has_order().
   Layout layout = Layout::tight;
-  std::uint64_t instance_seed = 1;  ///< Chooses the shuffled layout.
+  std::uint64_t instance_seed = 1;  ///< Chooses the shuffled layout, and a random instance.
 };
 
 [[nodiscard]] std::vector<std::string> suite_names();
 
-/// A problem of the trap suite. Throws InputError for options that describe none.
+/// Whether SuiteOptions::order may change this problem. It may for any outside the suite.
+[[nodiscard]] bool has_order(std::string_view problem);
+
+/// A problem of the suite. Throws InputError for options that describe none.
 [[nodiscard]] std::unique_ptr<Problem> make_suite_problem(const SuiteOptions& options);
+
+/// For a knapsack, the string without the items that its greedy repair drops: it fits, and has the
+/// same fitness. Empty for any other problem. Throws InputError as score() does.
+[[nodiscard]] std::optional<std::string> repaired(const Problem& problem,
+                                                  const std::string& solution);
 
 }  // namespace ecga

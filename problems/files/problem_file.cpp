@@ -1,14 +1,67 @@
+#include <fmt/format.h>
+
 #include <array>
-#include <ecga/error.hpp>
 #include <ecga/problem_file.hpp>
+#include <utility>
 
 #include "core/names.hpp"
+#include "core/string_hash.hpp"
+#include "problems/files/readers.hpp"
 
 namespace ecga {
 namespace {
 
 constexpr std::array<std::string_view, 7> format_names{"cnf",  "wcnf", "maxcut", "orlib",
                                                        "qubo", "nk",   "spin"};
+
+void add_terms(StringHash& hash, const TermSum& sum) {
+  const auto add_list = [&hash](const auto& numbers) {
+    hash.add(numbers.size());
+    for (const auto number : numbers) {
+      hash.add(static_cast<std::uint64_t>(number));
+    }
+  };
+  hash.add(static_cast<std::uint64_t>(sum.constant));
+  for (const Ragged<std::uint32_t>* terms : {&sum.products, &sum.tables}) {
+    add_list(terms->items);
+    add_list(terms->starts);
+  }
+  add_list(sum.weights);
+  add_list(sum.values);
+}
+
+/// Of what was read, so that neither the file's place nor its comments and spacing matter.
+std::uint64_t hash_of(const TermInstance& instance) {
+  StringHash hash(static_cast<std::uint32_t>(instance.places));
+  hash.add(static_cast<std::uint64_t>(instance.origin));
+  add_terms(hash, instance.sum);
+  if (instance.apart) {
+    add_terms(hash, instance.apart->broken);
+  }
+  return hash.value();
+}
+
+TermInstance read_instance(const std::filesystem::path& path, const FileOptions& options,
+                           files::Warnings& warnings) {
+  const TextFile file(path);
+  const FileFormat format = options.format ? *options.format : files::detect_format(file, path);
+  if (format != FileFormat::orlib && options.instance.value_or(1) != 1) {
+    file.fail(fmt::format("there is no instance {}: a {} file holds one", *options.instance,
+                          to_string(format)));
+  }
+  const files::Words words(file);
+  TermInstance instance;
+  if (format == FileFormat::cnf || format == FileFormat::wcnf) {
+    instance = files::read_clauses(words, format, options, warnings);
+  } else if (format == FileFormat::nk) {
+    instance = files::read_nk(words, options, warnings);
+  } else {
+    instance = files::read_quadratic(words, format, options, warnings);
+  }
+  instance.name = fmt::format("{}, {} bit{}, content {:016x}", to_string(format), instance.length,
+                              instance.length == 1 ? "" : "s", hash_of(instance));
+  return instance;
+}
 
 }  // namespace
 
@@ -20,8 +73,10 @@ FileFormat parse_format(std::string_view name) {
   return static_cast<FileFormat>(index_of_name("format", name, format_names));
 }
 
-ProblemFile read_problem(const std::filesystem::path& /*path*/, const FileOptions& /*options*/) {
-  throw InputError("problem files cannot be read yet");
+ProblemFile read_problem(const std::filesystem::path& path, const FileOptions& options) {
+  ProblemFile result;
+  result.problem = make_term_problem(read_instance(path, options, result.warnings));
+  return result;
 }
 
 }  // namespace ecga

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <ecga/suite.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
@@ -22,6 +23,9 @@ void evaluate_solution(const Arguments& arguments) {
   if (arguments.flag("json")) {
     Json fields{{"schema", json_schema}};
     add_fitness(fields, "fitness", *problem, result);
+    if (const std::optional<std::string> packed = repaired(*problem, *solution)) {
+      fields["repaired_solution"] = *packed;
+    }
     print_json(fields);
   } else {
     print(format_fitness(*problem, result) + '\n');

@@ -1,14 +1,18 @@
 #include <fmt/format.h>
 
+#include <ecga/sample.hpp>
 #include <ecga/table.hpp>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/shared_options.hpp"
 #include "core/names.hpp"
+#include "core/random.hpp"
 #include "core/stopwatch.hpp"
+#include "experiments/csv.hpp"
 #include "experiments/plural.hpp"
 
 namespace ecga::cli {
@@ -33,18 +37,49 @@ std::string model_text(const BinaryTable& table, const Model& model, Search sear
   return text;
 }
 
+/// As CSV, and nothing else, so that the output is a table like the input.
+void print_samples(const std::vector<std::string>& names, const BitMatrix& samples) {
+  constexpr std::size_t bytes_at_once = std::size_t{1} << 16U;
+  Cells header;
+  for (const std::string& name : names) {
+    header.push_back(to_cell(name));
+  }
+  std::string text = header.empty() ? "" : csv_line(header);
+  for (std::uint32_t row = 0; row < samples.count(); ++row) {
+    for (const char bit : samples.string(row)) {
+      text += {bit, ','};
+    }
+    text.back() = '\n';
+    if (text.size() >= bytes_at_once) {
+      print(std::exchange(text, ""));
+    }
+  }
+  print(text);
+}
+
 void model_table(const Arguments& arguments) {
   const ModelOptions options = read_model_options(arguments);
   const EngineOptions engine_options = read_engine_options(arguments);
   const BinaryTable table = read_table(arguments.operand());
+  const std::optional<std::uint32_t> count = arguments.count(
+      "samples", 1, static_cast<std::uint32_t>(max_sample_cells / table.rows.length()));
+  const std::uint64_t seed = read_seed(arguments).value_or(draw_seed());
   Engine engine(engine_options);
-  ProgressLine(arguments).note(format_engine(engine));
+  ProgressLine progress(arguments);
+  progress.note(format_engine(engine));
 
   const Stopwatch watch;
   const Model model = build_model(engine, table.rows, options);
   const double seconds = watch.seconds();
+  const BitMatrix samples = count ? sample_model(model, table.rows, *count, seed) : BitMatrix();
   if (!arguments.flag("json")) {
-    print(model_text(table, model, options.search));
+    const std::string text = model_text(table, model, options.search);
+    if (count) {
+      progress.note(fmt::format("{}# {}, seed {}", text, counted(*count, "sample"), seed));
+      print_samples(table.names, samples);
+    } else {
+      print(text);
+    }
     return;
   }
   Json fields{{"schema", json_schema},
@@ -56,6 +91,12 @@ void model_table(const Arguments& arguments) {
   if (!table.names.empty()) {
     fields["names"] = table.names;
   }
+  if (count) {
+    fields["seed"] = seed;
+    for (std::uint32_t row = 0; row < *count; ++row) {
+      fields["samples"].push_back(samples.string(row));
+    }
+  }
   fields["seconds"] = seconds;
   fields.update(engine_fields(engine));
   print_json(fields);
@@ -64,16 +105,19 @@ void model_table(const Arguments& arguments) {
 }  // namespace
 
 Command model_command() {
-  return {.name = "model",
-          .summary = "Find the groups of linked columns in a table or population",
-          .details =
-              "FILE has rows such as 0101, or cells separated by commas, semicolons, tabs or "
-              "spaces,\nperhaps under a header. Each line of the result is a group, with columns "
-              "counted from 0.",
-          .operand = "FILE",
-          .examples = {"ecga model population.txt", "ecga model answers.csv --search gm --json"},
-          .options = {search_flags()},
-          .run = model_table};
+  return {
+      .name = "model",
+      .summary = "Find the groups of linked columns in a table or population",
+      .details =
+          "FILE has rows such as 0101, or cells separated by commas, semicolons, tabs or "
+          "spaces,\nperhaps under a header. Each line of the result is a group, with columns "
+          "counted from 0.",
+      .operand = "FILE",
+      .examples = {"ecga model population.txt", "ecga model answers.csv --search gm --json",
+                   "ecga model answers.csv --samples 1000 --seed 1 > drawn.csv"},
+      .options = {search_flags(),
+                  {"Sampling", {{"samples", "N", "print N rows drawn from the model, as CSV"}}}},
+      .run = model_table};
 }
 
 }  // namespace ecga::cli

@@ -1,6 +1,7 @@
 find_package(ZLIB REQUIRED)
+find_package(LibLZMA REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
-target_link_libraries(ecga PRIVATE ZLIB::ZLIB)
+target_link_libraries(ecga PRIVATE ZLIB::ZLIB LibLZMA::LibLZMA)
 target_link_libraries(ecga_internal INTERFACE nlohmann_json::nlohmann_json)
 
 target_sources(ecga PRIVATE
@@ -16,4 +17,5 @@ target_sources(ecga PRIVATE
   random.cpp
   stop_rules.cpp
   stored_run.cpp
-  text.cpp)
+  text.cpp
+  unpack.cpp)

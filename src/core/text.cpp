@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <fstream>
@@ -13,6 +12,7 @@
 #include <utility>
 
 #include "core/names.hpp"
+#include "core/unpack.hpp"
 
 namespace ecga {
 namespace {
@@ -36,11 +36,19 @@ bool is_utf16(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
 }
 
-/// gzip, xz, zstd or zip.
+/// gzip, xz, zstd, zip or bzip2.
 bool is_compressed(std::string_view bytes) {
   return std::ranges::any_of(
-      std::array{"\x1f\x8b"sv, "\xfd\x37zXZ"sv, "\x28\xb5\x2f\xfd"sv, "PK\x03\x04"sv},
-      [bytes](std::string_view magic) { return bytes.starts_with(magic); });
+             std::array{"\x1f\x8b"sv, "\xfd\x37zXZ"sv, "\x28\xb5\x2f\xfd"sv, "PK\x03\x04"sv},
+             [bytes](std::string_view magic) { return bytes.starts_with(magic); }) ||
+         (bytes.starts_with("BZh") && bytes.substr(0, 10).ends_with("1AY&SY"));
+}
+
+void check_size(std::uintmax_t bytes) {
+  if (bytes > max_file_bytes) {
+    throw InputError(
+        fmt::format("it is larger than the limit of {}", format_bytes(max_file_bytes)));
+  }
 }
 
 }  // namespace
@@ -76,7 +84,11 @@ std::optional<std::uint64_t> parse_count(std::string_view text) {
 }
 
 TextFile::TextFile(const std::filesystem::path& path) : name_(quote(path.string())) {
-  read(path);
+  try {
+    read(path);
+  } catch (const InputError& cause) {
+    fail(cause.what());
+  }
   if (is_utf16(text_)) {
     decode_utf16();
   }
@@ -86,32 +98,24 @@ TextFile::TextFile(const std::filesystem::path& path) : name_(quote(path.string(
 }
 
 void TextFile::read(const std::filesystem::path& path) {
-  const auto check_size = [this](std::uintmax_t bytes) {
-    if (bytes > max_file_bytes) {
-      fail(fmt::format("it is larger than the limit of {}", format_bytes(max_file_bytes)));
-    }
-  };
   std::error_code has_no_size;  // As a pipe has none.
   if (const std::uintmax_t size = std::filesystem::file_size(path, has_no_size); !has_no_size) {
     check_size(size);
     text_.reserve(size);
   }
   std::ifstream file(path, std::ios::binary);
-  std::string block(std::size_t{1} << 16U, '\0');
-  while (file.read(block.data(), std::ssize(block)) || file.gcount() > 0) {
-    const std::string_view bytes(block.data(), static_cast<std::size_t>(file.gcount()));
+  read_unpacked(file, [this](std::string_view bytes) {
+    check_size(text_.size() + bytes.size());
     text_ += bytes;
-    check_size(text_.size());
     if (is_compressed(text_)) {
-      fail("it is compressed or a workbook, which ecga cannot read: unpack it, or save it as text");
+      throw InputError(
+          "it is a workbook, or compressed other than once by gzip or xz: unpack it, or save it as "
+          "text");
     }
     if (!is_utf16(text_) && bytes.find('\0') != std::string_view::npos) {
-      fail("it holds zero bytes, so it is not text: save it as UTF-8");
+      throw InputError("it holds zero bytes, so it is not text: save it as UTF-8");
     }
-  }
-  if (!file.eof()) {
-    fail("cannot read it: " + std::generic_category().message(errno));
-  }
+  });
 }
 
 void TextFile::decode_utf16() {
@@ -141,6 +145,10 @@ std::optional<std::string_view> TextFile::next_line() {
   next_ += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
   ++line_number_;
   return line;
+}
+
+std::string_view TextFile::rest() const {
+  return std::string_view(text_).substr(std::min(next_, text_.size()));
 }
 
 std::string TextFile::place(std::size_t line) const {

@@ -23,7 +23,7 @@ namespace ecga {
 [[nodiscard]] std::optional<std::uint64_t> parse_count(std::string_view text);
 
 /// The lines of a user's text file. It may be UTF-8 or have a UTF-16 byte-order mark, and its lines
-/// may end in LF, CRLF or CR.
+/// may end in LF, CRLF or CR. It may be compressed by gzip or xz.
 class TextFile {
  public:
   /// Throws InputError when the file cannot be read or is not text.
@@ -31,6 +31,9 @@ class TextFile {
 
   /// The next line, without its ending. It lives as long as the file.
   [[nodiscard]] std::optional<std::string_view> next_line();
+
+  /// All that next_line() has yet to return. It holds no zero byte, and one follows it.
+  [[nodiscard]] std::string_view rest() const;
 
   /// Of the last line returned, from 1.
   [[nodiscard]] std::size_t line_number() const { return line_number_; }

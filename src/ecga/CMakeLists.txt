@@ -10,5 +10,6 @@ target_sources(ecga PRIVATE
   reference_search.cpp
   replay.cpp
   run_plan.cpp
+  sample.cpp
   screened_search.cpp
   single_bit_links.cpp)

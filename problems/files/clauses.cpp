@@ -1,0 +1,189 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/names.hpp"
+#include "problems/files/readers.hpp"
+
+namespace ecga::files {
+namespace {
+
+constexpr Score largest = std::numeric_limits<Score>::max();
+constexpr std::uint64_t any_count = std::numeric_limits<std::uint64_t>::max();
+
+struct Header {
+  std::string_view start;  ///< Its p.
+  std::uint32_t variables = 0;
+  std::uint64_t clauses = 0;
+  std::optional<std::uint64_t> top;
+};
+
+std::optional<Header> read_header(Words& words, bool weighted) {
+  if (lower_case(Words(words).word()) != "p") {
+    return std::nullopt;
+  }
+  const Record line = words.record();
+  if (lower_case(line.first[1]) != (weighted ? "wcnf" : "cnf") ||
+      (line.size != 4 && !(weighted && line.size == 5))) {
+    words.fail(weighted ? "the header must be 'p wcnf VARIABLES CLAUSES', perhaps with a top weight"
+                        : "the header must be 'p cnf VARIABLES CLAUSES'");
+  }
+  return Header{.start = line.first[0],
+                .variables = static_cast<std::uint32_t>(
+                    words.count(line.first[2], "the number of variables", 1, max_length)),
+                .clauses = words.count(line.first[3], "the number of clauses", 0, any_count),
+                .top = line.size == 5
+                           ? std::optional(words.count(line.last, "the top weight", 0, any_count))
+                           : std::nullopt};
+}
+
+/// A clause is broken when all the opposites of its literals are true, and so is kept as their
+/// product.
+class ClauseReader {
+ public:
+  ClauseReader(const Words& words, bool weighted)
+      : words_(words), weighted_(weighted), header_(read_header(words_, weighted)) {}
+
+  void read(Warnings& warnings) {
+    std::uint64_t clauses = 0;
+    if (header_) {
+      words_.end_at_percent();
+    }
+    for (std::string_view word = words_.word(); !word.empty(); word = words_.word(), ++clauses) {
+      words_.end_at_percent();
+      read_clause(word);
+    }
+    if (!header_ && highest_ == 0) {
+      words_.fail("the file has neither a header nor a variable");
+    }
+    if (header_ && header_->clauses != clauses) {
+      warnings.push_back(
+          words_.message(fmt::format("the header's count of clauses is {}, but the file has {}{}",
+                                     header_->clauses, clauses,
+                                     clauses < header_->clauses ? ", so it may be cut short" : ""),
+                         header_->start));
+    }
+    if (!header_ && !weighted_) {
+      warnings.push_back(
+          words_.message("the file ends without a 'p cnf' header; if its clauses have weights, "
+                         "give --format wcnf"));
+    }
+  }
+
+  /// Scores a feasible string by its merit, from 0 to the sum of the soft weights.
+  TermInstance instance(Sense sense) && {
+    TermInstance result{.length = header_ ? header_->variables : highest_,
+                        .sense = sense,
+                        .sum = std::move(cost_),
+                        .constrained = hard_clauses_ > 0};
+    if (sense == Sense::minimize) {
+      result.sum.negate();
+      result.sum.constant += soft_weight_;
+      result.origin = soft_weight_;
+      result.bound = soft_weight_;
+    }
+    if (hard_clauses_ == 0) {
+      return result;
+    }
+    CoarseRanking ranking;
+    while ((soft_weight_ >> ranking.shift) >= largest / (hard_clauses_ + 1)) {
+      ++ranking.shift;
+    }
+    ranking.penalty = (soft_weight_ >> ranking.shift) + 1;
+    if (ranking.shift > 0) {
+      result.apart = HardClauses{.broken = std::move(broken_), .ranking = ranking};
+      return result;
+    }
+    result.sum.constant -= broken_.constant * ranking.penalty;
+    for (std::size_t p = 0; p < broken_.products.size(); ++p) {
+      result.sum.products.push_back(broken_.products[p]);
+      result.sum.weights.push_back(-ranking.penalty);
+    }
+    return result;
+  }
+
+ private:
+  void read_clause(std::string_view first) {
+    const std::optional<std::uint64_t> weight = weighted_ ? read_weight(first) : 1;
+    opposites_.clear();
+    for (std::string_view word = weighted_ ? words_.word() : first; read_literal(word);) {
+      word = words_.word();
+    }
+    if (!weight) {
+      ++hard_clauses_;
+      broken_.add_product(opposites_, 1);
+      return;
+    }
+    if (std::cmp_greater(*weight, largest - soft_weight_)) {
+      words_.fail("the soft weights sum past the limit of 2^63 - 1");
+    }
+    soft_weight_ += static_cast<Score>(*weight);
+    cost_.add_product(opposites_, static_cast<Score>(*weight));
+  }
+
+  /// None for a hard clause.
+  [[nodiscard]] std::optional<std::uint64_t> read_weight(std::string_view word) const {
+    if (word == "h" || word == "H") {
+      return std::nullopt;
+    }
+    const std::optional<std::uint64_t> weight = Words::whole(word);
+    if (!weight) {
+      fail_word(word, header_
+                          ? "a weight, which is a whole number from 0 to 2^64 - 1"
+                          : "h or a whole weight; for clauses without weights, give --format cnf");
+    }
+    return header_ && header_->top && *weight >= *header_->top ? std::nullopt : weight;
+  }
+
+  /// False for the 0 that ends a clause.
+  bool read_literal(std::string_view word) {
+    const bool negative = word.starts_with('-');
+    const std::optional<std::uint64_t> variable = Words::whole(word.substr(negative ? 1 : 0));
+    if (!variable) {
+      fail_word(word, "a literal, such as 3 or -3");
+    }
+    if (*variable == 0) {
+      return false;
+    }
+    const std::uint32_t most = header_ ? header_->variables : max_length;
+    if (*variable > most) {
+      words_.fail(fmt::format("variable {} is past {} of {}", *variable,
+                              header_ ? "the header's count" : "the limit", most));
+    }
+    const auto number = static_cast<std::uint32_t>(*variable);
+    highest_ = std::max(highest_, number);
+    opposites_.push_back((2 * (number - 1)) + (negative ? 0 : 1));
+    return true;
+  }
+
+  [[noreturn]] void fail_word(std::string_view word, std::string_view expected) const {
+    if (word.empty()) {
+      words_.fail("the last clause does not end in 0, so the file may be cut short");
+    }
+    words_.fail(word == "p" ? "a header must come once, before the first clause"
+                            : fmt::format("{} is not {}", quote(word), expected));
+  }
+
+  Words words_;
+  bool weighted_;
+  std::optional<Header> header_;
+  TermSum cost_;    ///< The weight of the soft clauses that are broken.
+  TermSum broken_;  ///< How many hard ones are.
+  Score soft_weight_ = 0;
+  Score hard_clauses_ = 0;
+  std::uint32_t highest_ = 0;
+  std::vector<std::uint32_t> opposites_;  ///< Of the clause being read.
+};
+
+}  // namespace
+
+TermInstance read_clauses(const Words& words, FileFormat format, const FileOptions& options,
+                          Warnings& warnings) {
+  ClauseReader reader(words, format == FileFormat::wcnf);
+  reader.read(warnings);
+  return std::move(reader).instance(options.sense.value_or(Sense::minimize));
+}
+
+}  // namespace ecga::files

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/problem.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/random.hpp"
+
+// The suite's random problems. The layout changes where an instance's bits lie, and nothing else.
+namespace ecga {
+
+struct Draw {
+  std::string name;
+  std::vector<std::uint32_t> literals;  ///< The one at each place of the tight layout.
+  RandomStream stream;
+
+  [[nodiscard]] std::uint32_t length() const { return static_cast<std::uint32_t>(literals.size()); }
+};
+
+/// `random` as one of 0 to `size` - 1.
+[[nodiscard]] inline std::uint32_t uniform(std::uint32_t size, std::uint32_t random) {
+  return static_cast<std::uint32_t>((std::uint64_t{random} * size) >> 32U);
+}
+
+[[nodiscard]] std::unique_ptr<Problem> make_nk(const Draw& draw, std::uint32_t order);
+[[nodiscard]] std::unique_ptr<Problem> make_spin_glass(const Draw& draw, std::uint32_t side);
+[[nodiscard]] std::unique_ptr<Problem> make_knapsack(const Draw& draw);
+
+}  // namespace ecga
