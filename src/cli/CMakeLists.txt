@@ -13,6 +13,7 @@ add_executable(ecga_cli
   config_file.cpp
   driver.cpp
   evaluate.cpp
+  ga.cpp
   info.cpp
   interrupt.cpp
   main.cpp

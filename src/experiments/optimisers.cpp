@@ -9,6 +9,7 @@
 
 #include "core/names.hpp"
 #include "ecga/evolution.hpp"
+#include "ga/simple_ga.hpp"
 
 namespace ecga {
 namespace {
@@ -60,6 +61,7 @@ constexpr Maker maker() {
 
 constexpr std::array makers{
     maker<Evolution>(),
+    maker<SimpleGa>(),
 };
 
 }  // namespace

@@ -5,6 +5,7 @@ if(ECGA_CUDA)
     context.cu
     gpus.cu
     links.cu
+    ordering.cu
     partners.cu
     product.cu
     product_mma.cu

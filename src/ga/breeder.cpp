@@ -1,0 +1,40 @@
+#include "ga/breeder.hpp"
+
+#include <algorithm>
+
+namespace ecga {
+
+std::uint32_t BreedingPlan::batch() const {
+  constexpr std::uint32_t unit = 1024;
+  constexpr std::uint32_t most_bits = 1U << 31U;
+  return unit * std::clamp(most_bits / unit / length, 1U, ceil_div(population, unit));
+}
+
+std::uint64_t BreedingPlan::bytes_without_slices() const {
+  // This generation and the next, and two lists of parents.
+  std::uint64_t each = 2 * ((chunks() * sizeof(Chunk)) + sizeof(Score) + sizeof(std::uint32_t));
+  // The order, and a radix sort's two copies of the keys and the numbers.
+  each += sorts ? (2 * sizeof(Score)) + (4 * sizeof(std::uint32_t)) : 0;
+  each += spins ? sizeof(std::uint64_t) : 0;
+  constexpr std::uint64_t small_things = std::uint64_t{64} << 10U;
+  return (each * population) + (tournament * sizeof(Permutation)) + small_things;
+}
+
+std::uint64_t memory_needed(const Backend& backend, const Problem& problem,
+                            const BreedingPlan& plan) {
+  return plan.bytes_without_slices() + (backend.device().backend == BackendKind::cuda
+                                            ? std::uint64_t{plan.batch()} / 8 * plan.length
+                                            : cpu::slice_bytes(backend.threads(), problem, plan));
+}
+
+std::unique_ptr<Breeder> make_breeder(Backend& backend, const Problem& problem,
+                                      const BreedingPlan& plan) {
+#ifdef ECGA_WITH_CUDA
+  if (cuda::Context* context = backend.gpu()) {
+    return cuda::make_breeder(*context, backend.threads(), problem, plan);
+  }
+#endif
+  return cpu::make_breeder(backend, problem, plan);
+}
+
+}  // namespace ecga

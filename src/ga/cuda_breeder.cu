@@ -1,0 +1,257 @@
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <utility>
+
+#include "ga/breeder.hpp"
+#include "ga/cuda_brood.cuh"
+#include "kernels/cuda/ordering.cuh"
+#include "kernels/cuda/selection.cuh"
+#include "kernels/host_scoring.hpp"
+
+namespace ecga::cuda {
+namespace {
+
+__global__ void draw_parents(RankDraw draw, const std::uint32_t* order, std::uint32_t count,
+                             std::uint32_t* parents) {
+  if (const auto i = static_cast<std::uint32_t>(thread_index()); i < count) {
+    parents[i] = order[draw(i)];
+  }
+}
+
+__global__ void weigh(Wheel wheel, const Score* scores, std::uint32_t count,
+                      std::uint64_t* weights) {
+  if (const std::size_t i = thread_index(); i < count) {
+    weights[i] = wheel.weight(scores[i]);
+  }
+}
+
+__global__ void spin_wheel(Wheel wheel, const std::uint64_t* sums, std::uint32_t count,
+                           std::uint32_t* parents) {
+  if (const auto i = static_cast<std::uint32_t>(thread_index()); i < count) {
+    parents[i] = wheel.spin(sums, count, i);
+  }
+}
+
+struct Generation {
+  Buffer<Chunk> strings;
+  Buffer<Score> scores;
+};
+
+/// A thread for each chunk of the elite: the first of `order`, or with no order string `fittest`.
+__global__ void copy_elite(const Chunk* strings, const Score* scores, const std::uint32_t* order,
+                           std::uint32_t fittest, std::uint32_t elite, std::uint32_t chunks,
+                           Chunk* kept_strings, Score* kept_scores) {
+  const std::size_t index = thread_index();
+  const std::size_t rank = index / chunks;
+  if (rank < elite) {
+    const std::size_t string = order != nullptr ? order[rank] : fittest;
+    kept_strings[index] = strings[(string * chunks) + (index % chunks)];
+    if (index % chunks == 0) {
+      kept_scores[rank] = scores[string];
+    }
+  }
+}
+
+/// The grid strides over the scores, so that few warps meet at the result.
+__global__ void find_lowest(const Score* scores, std::uint32_t count, Score floor,
+                            long long* result) {
+  long long lowest = std::numeric_limits<Score>::max();
+  for (std::size_t i = thread_index(); i < count; i += gridDim.x * blockDim.x) {
+    lowest = scores[i] >= floor && scores[i] < lowest ? scores[i] : lowest;
+  }
+  for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
+    lowest = min(lowest, __shfl_xor_sync(all_lanes, lowest, distance));
+  }
+  if (lane_index() == 0) {
+    atomicMin(result, lowest);
+  }
+}
+
+/// Each thread strides over the words, and gives up at the first that differs from the next string.
+__global__ void find_difference(const std::uint32_t* words, std::size_t count, std::size_t stride,
+                                unsigned* found) {
+  for (std::size_t i = thread_index(); i < count; i += gridDim.x * blockDim.x) {
+    if (words[i] != words[i + stride]) {
+      *found = 1;
+      return;
+    }
+  }
+}
+
+__global__ void hash_strings(const Chunk* strings, std::uint32_t length, std::uint32_t count,
+                             unsigned long long* sum) {
+  const auto i = static_cast<std::uint32_t>(thread_index());
+  const std::size_t chunks = ceil_div(length, chunk_bits);
+  const auto value =
+      warp_sum<unsigned long long>(i < count ? hash_string(strings + (i * chunks), length, i) : 0);
+  if (lane_index() == 0) {
+    atomicAdd(sum, value);
+  }
+}
+
+class CudaBreeder final : public Breeder {
+ public:
+  CudaBreeder(const Context& context, std::uint32_t threads, const Problem& problem,
+              const BreedingPlan& plan)
+      : context_(context),
+        threads_(threads),
+        problem_(problem),
+        plan_(plan),
+        evaluator_(problem.device_evaluator(queue().stream)),
+        survival_(queue(), survival_table(plan.mutation)),
+        present_{{queue(), plan.population_chunks()}, {queue(), plan.population}},
+        next_{{queue(), plan.population_chunks()}, {queue(), plan.population}},
+        slices_(queue(), std::size_t{plan.batch()} / 32 * plan.length),
+        parents_(queue(), plan.population),
+        order_(queue(), plan.sorts ? plan.population : 0),
+        sums_(queue(), plan.spins ? plan.population : 0) {}
+
+  void hold_tournaments(const Tournament& tournament) override {
+    parents_ = cuda::hold_tournaments(queue(), tournament, present_.scores, false).strings;
+  }
+
+  void draw_ranks(const RankDraw& draw) override {
+    launch(queue(), draw_parents, each_string(), draw, order_.data(), plan_.population,
+           parents_.data());
+  }
+
+  void spin(const Wheel& wheel) override {
+    launch(queue(), weigh, each_string(), wheel, present_.scores.data(), plan_.population,
+           sums_.data());
+    accumulate(queue(), sums_.data(), plan_.population);
+    launch(queue(), spin_wheel, each_string(), wheel, sums_.data(), plan_.population,
+           parents_.data());
+  }
+
+  void sort(Score lowest, Score highest) override {
+    const auto bits = std::bit_width(static_cast<std::uint64_t>(lowest ^ highest) | 1U);
+    order_descending(queue(), present_.scores.data(), plan_.population, static_cast<int>(bits),
+                     order_.data());
+  }
+
+  void breed(const Variation& variation, std::uint32_t fittest, const StopSignal& stop) override {
+    const std::uint32_t count = variation.epoch == 0 ? plan_.population : plan_.children();
+    for (std::uint32_t first = 0, size = 0; first < count; first += size) {
+      if (first > 0) {
+        queue().wait();  // Or all batches would be queued before the signal could be seen.
+      }
+      stop.check();
+      size = std::min(plan_.batch(), count - first);
+      const Strings slices{slices_.data(), plan_.length, ceil_div(size, stage_strings)};
+      make_brood(queue(),
+                 {.variation = variation,
+                  .survival = survival_.data(),
+                  .strings = present_.strings.data(),
+                  .parents = parents_.data(),
+                  .population = plan_.population,
+                  .first = first,
+                  .end = first + size},
+                 next_.strings.data(), slices);
+      score(slices, size, next_.scores.data() + first);
+    }
+    if (count < plan_.population) {
+      const std::size_t chunks = plan_.chunks();
+      launch(queue(), copy_elite, threads_for(plan_.elite * chunks), present_.strings.data(),
+             present_.scores.data(), plan_.elite > 1 ? order_.data() : nullptr, fittest,
+             plan_.elite, plan_.chunks(), next_.strings.data() + (count * chunks),
+             next_.scores.data() + count);
+    }
+    std::swap(present_, next_);
+  }
+
+  Fittest fittest() override { return find_fittest(queue(), present_.scores); }
+
+  Score lowest_from(Score floor) override {
+    const Buffer<long long> lowest(queue(),
+                                   std::vector<long long>{std::numeric_limits<Score>::max()});
+    launch(queue(), find_lowest, striding(), present_.scores.data(), plan_.population, floor,
+           lowest.data());
+    return queue().download(lowest.data(), 1).front();
+  }
+
+  bool all_equal() override {
+    const Buffer<unsigned> found(queue(), std::vector<unsigned>{0});
+    const std::size_t words = std::size_t{plan_.chunks()} * (chunk_bits / 32);
+    launch(queue(), find_difference, striding(),
+           reinterpret_cast<const std::uint32_t*>(present_.strings.data()),
+           words * (plan_.population - 1), words, found.data());
+    return queue().download(found.data(), 1).front() == 0;
+  }
+
+  std::uint64_t hash() override {
+    const Buffer<unsigned long long> sum(queue(), std::vector<unsigned long long>{0});
+    launch(queue(), hash_strings, each_string(), present_.strings.data(), plan_.length,
+           plan_.population, sum.data());
+    return queue().download(sum.data(), 1).front();
+  }
+
+  void get_strings(std::uint32_t first, std::uint32_t count, void* strings) override {
+    const std::size_t chunks = plan_.chunks();
+    copy(strings, present_.strings.data() + (first * chunks), count * chunks * sizeof(Chunk));
+  }
+
+  void get_scores(void* scores) override {
+    copy(scores, present_.scores.data(), plan_.population * sizeof(Score));
+  }
+
+  void set(const void* strings, const void* scores) override {
+    copy(present_.strings.data(), strings, plan_.population_chunks() * sizeof(Chunk));
+    copy(present_.scores.data(), scores, plan_.population * sizeof(Score));
+  }
+
+ private:
+  /// Also makes this GPU the thread's own, since an observer may have used another.
+  const Queue& queue() const {
+    context_.activate();
+    return context_.queue();
+  }
+
+  Shape each_string() const { return threads_for(plan_.population); }
+  Shape striding() const { return {.blocks = 2 * context_.multiprocessors(), .threads = 256}; }
+
+  void copy(void* target, const void* source, std::size_t bytes) const {
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, queue().stream),
+          "copying a population");
+    queue().wait();
+  }
+
+  void score(const Strings& slices, std::uint32_t count, Score* scores) const {
+    if (evaluator_) {
+      evaluator_->evaluate({.words = reinterpret_cast<const std::uint64_t*>(slices.words),
+                            .stride = slices.stride() / 2,
+                            .length = slices.length,
+                            .count = count},
+                           scores);
+      return;
+    }
+    BitMatrix on_host(count, slices.length);
+    download(queue(), slices, count, on_host, 0);
+    std::vector<Score> host_scores(count);
+    score_on_host(problem_, on_host.view(), host_scores, threads_);
+    queue().upload(scores, host_scores);
+  }
+
+  const Context& context_;
+  std::uint32_t threads_;
+  const Problem& problem_;
+  BreedingPlan plan_;
+  std::unique_ptr<DeviceEvaluator> evaluator_;
+  Buffer<std::uint32_t> survival_;
+  Generation present_;
+  Generation next_;
+  Buffer<std::uint32_t> slices_;
+  Buffer<std::uint32_t> parents_;
+  Buffer<std::uint32_t> order_;
+  Buffer<std::uint64_t> sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<Breeder> make_breeder(Context& context, std::uint32_t threads,
+                                      const Problem& problem, const BreedingPlan& plan) {
+  context.reset(plan.bytes_without_slices());
+  return std::make_unique<CudaBreeder>(context, threads, problem, plan);
+}
+
+}  // namespace ecga::cuda

@@ -1,0 +1,178 @@
+#include "ga/cuda_brood.cuh"
+
+namespace ecga::cuda {
+namespace {
+
+constexpr unsigned tile_strings = 256;
+constexpr unsigned tile_chunks = segment_bits / chunk_bits;
+/// Strings that a block's threads span when each takes one chunk.
+constexpr unsigned strings_at_once = tile_strings / tile_chunks;
+
+/// One segment of 256 strings in shared memory. Each 32 strings have their chunks in another order,
+/// so that the same word of strings 32 apart lies in different banks.
+struct Tile {
+  Chunk chunks[tile_strings][tile_chunks];
+
+  __device__ Chunk& chunk(unsigned string, unsigned index) {
+    return chunks[string][index ^ (string / 32)];
+  }
+  __device__ std::uint32_t& word(unsigned string, unsigned index) {
+    return chunk(string, index / 4)[index % 4];
+  }
+};
+
+/// Where a block's tile lies, and a thread's chunk in it.
+struct Place {
+  std::uint32_t first;   ///< The tile's first string.
+  unsigned row;          ///< The thread's first string or pair in the tile.
+  unsigned column;       ///< Its chunk in the segment,
+  std::uint32_t chunk;   ///< and in the string,
+  std::uint32_t chunks;  ///< which has this many.
+
+  __device__ explicit Place(const Brood& brood)
+      : first(brood.first + (blockIdx.x * tile_strings)),
+        row(threadIdx.x / tile_chunks),
+        column(threadIdx.x % tile_chunks),
+        chunk((blockIdx.y * tile_chunks) + column),
+        chunks(ceil_div(brood.variation.length, chunk_bits)) {}
+
+  [[nodiscard]] __device__ std::size_t in(std::uint32_t string) const {
+    return (std::size_t{string} * chunks) + chunk;
+  }
+};
+
+__device__ void draw(const Brood& brood, const Place& at, Tile& tile) {
+  for (unsigned row = at.row; row < tile_strings; row += strings_at_once) {
+    tile.chunk(row, at.column) = at.first + row < brood.end
+                                     ? brood.variation.random_chunk(at.first + row, at.chunk)
+                                     : Chunk{};
+  }
+}
+
+/// All of a thread's eight loads are in flight before it uses the first.
+__device__ void cross(const Brood& brood, const Place& at, Tile& tile) {
+  constexpr unsigned turns = tile_strings / 2 / strings_at_once;
+  const auto row_of = [&](unsigned turn) { return 2 * (at.row + (turn * strings_at_once)); };
+  std::uint32_t parents[turns][2];
+  Chunk pairs[turns][2];
+#pragma unroll
+  for (unsigned i = 0; i < 2 * turns; ++i) {
+    const std::uint32_t parent = at.first + row_of(i / 2) + (i % 2);
+    parents[i / 2][i % 2] = __ldg(brood.parents + (parent < brood.population ? parent : 0));
+  }
+#pragma unroll
+  for (unsigned i = 0; i < 2 * turns; ++i) {
+    uint4 bits{};
+    if (at.chunk < at.chunks && at.first + row_of(i / 2) < brood.end) {
+      bits = __ldg(reinterpret_cast<const uint4*>(brood.strings + at.in(parents[i / 2][i % 2])));
+    }
+    pairs[i / 2][i % 2] = {{bits.x, bits.y, bits.z, bits.w}};
+  }
+#pragma unroll
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    const std::uint32_t child = at.first + row_of(turn);
+    auto& [a, b] = pairs[turn];
+    brood.variation.cross(child / 2, brood.variation.cuts(child / 2), at.chunk, a, b);
+    tile.chunk(row_of(turn), at.column) = a;
+    tile.chunk(row_of(turn) + 1, at.column) = child + 1 < brood.end ? b : Chunk{};
+  }
+}
+
+__device__ void mutate(const Brood& brood, const Place& at, Tile& tile) {
+  const unsigned row = threadIdx.x;
+  if (brood.survival != nullptr && at.first + row < brood.end) {
+    brood.variation.mutate(brood.survival, at.first + row, blockIdx.y, [&](std::uint32_t bit) {
+      tile.word(row, bit / 32) ^= 1U << (bit % 32);
+    });
+  }
+}
+
+__device__ void store(const Brood& brood, const Place& at, Tile& tile, Chunk* next) {
+#pragma unroll
+  for (unsigned turn = 0; turn < tile_strings / strings_at_once; ++turn) {
+    const unsigned row = at.row + (turn * strings_at_once);
+    if (at.chunk < at.chunks && at.first + row < brood.end) {
+      next[at.in(at.first + row)] = tile.chunk(row, at.column);
+    }
+  }
+}
+
+/// Swaps the two off-diagonal squares of side `side` in every square of twice that.
+template <unsigned side>
+__device__ void swap_corners(std::uint32_t (&rows)[32]) {
+  constexpr std::uint32_t left = ~0U / ((1U << side) + 1);
+#pragma unroll
+  for (unsigned i = 0; i < 16; ++i) {
+    const unsigned upper = (2 * side * (i / side)) + (i % side);
+    const std::uint32_t a = rows[upper];
+    const std::uint32_t b = rows[upper + side];
+    if constexpr (side >= 8) {
+      rows[upper] = __byte_perm(a, b, side == 16 ? 0x5410 : 0x6240);
+      rows[upper + side] = __byte_perm(a, b, side == 16 ? 0x7632 : 0x7351);
+    } else {
+      rows[upper] = (a & left) | ((b << side) & ~left);
+      rows[upper + side] = ((a >> side) & left) | (b & ~left);
+    }
+  }
+}
+
+/// A thread transposes 32 variables of 32 strings in its registers, for a fifth of the instructions
+/// that a warp's votes would take. Eight neighbours then write one whole sector of a variable.
+__device__ void slice(Tile& tile, const Strings& slices) {
+  constexpr unsigned groups = tile_strings / 32;
+  const unsigned group = threadIdx.x % groups;
+  const unsigned word = threadIdx.x / groups;
+  const std::uint32_t variable = (blockIdx.y * segment_bits) + (32 * word);
+  if (variable >= slices.length) {
+    return;
+  }
+  std::uint32_t rows[32];
+  const std::uint32_t* column = &tile.word(32 * group, word);
+#pragma unroll
+  for (unsigned i = 0; i < 32; ++i) {
+    rows[i] = column[i * segment_bits / 32];
+  }
+  swap_corners<16>(rows);
+  swap_corners<8>(rows);
+  swap_corners<4>(rows);
+  swap_corners<2>(rows);
+  swap_corners<1>(rows);
+  std::uint32_t* target = slices.slice(variable) + (blockIdx.x * groups) + group;
+#pragma unroll
+  for (unsigned bit = 0; bit < 32; ++bit, target += slices.stride()) {
+    if (bit < slices.length - variable) {
+      *target = rows[bit];
+    }
+  }
+}
+
+/// A block makes one segment of 256 strings, so each parent is read once, in whole lines, and the
+/// children reach memory once in each layout.
+template <bool random>
+__global__ void __launch_bounds__(tile_strings, 4)
+    make_tiles(Brood brood, Chunk* next, Strings slices) {
+  __shared__ uint4 memory[sizeof(Tile) / sizeof(uint4)];
+  Tile& tile = *reinterpret_cast<Tile*>(memory);
+  const Place at(brood);
+  if constexpr (random) {
+    draw(brood, at, tile);
+  } else {
+    cross(brood, at, tile);
+    __syncthreads();
+    mutate(brood, at, tile);
+  }
+  __syncthreads();
+  store(brood, at, tile, next);
+  slice(tile, slices);
+}
+
+}  // namespace
+
+void make_brood(const Queue& queue, const Brood& brood, Chunk* next, const Strings& slices) {
+  const dim3 blocks(slices.stages * (stage_strings / tile_strings),
+                    ceil_div(slices.length, segment_bits));
+  launch(queue, brood.variation.epoch == 0 ? make_tiles<true> : make_tiles<false>,
+         {.blocks = blocks, .threads = tile_strings}, brood, next, slices);
+}
+
+}  // namespace ecga::cuda

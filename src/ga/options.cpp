@@ -1,0 +1,72 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <ecga/error.hpp>
+#include <ecga/run.hpp>
+
+#include "core/names.hpp"
+#include "ga/simple_ga.hpp"
+
+namespace ecga {
+namespace {
+
+constexpr std::array<std::string_view, 4> selection_names{"tournament", "truncation", "rank",
+                                                          "roulette"};
+constexpr std::array<std::string_view, 3> recombination_names{"one-point", "two-point", "uniform"};
+
+template <class Number>
+void require_within(std::string_view what, Number value, Number least, Number most,
+                    std::string_view why = {}) {
+  if (!(value >= least) || value > most) {
+    throw InputError(fmt::format("{} must be {} to {}{}, not {}", what, least, most, why, value));
+  }
+}
+
+}  // namespace
+
+std::string_view to_string(GaSelection selection) {
+  return selection_names.at(static_cast<std::size_t>(selection));
+}
+
+std::string_view to_string(Recombination recombination) {
+  return recombination_names.at(static_cast<std::size_t>(recombination));
+}
+
+GaSelection parse_selection(std::string_view name) {
+  return static_cast<GaSelection>(index_of_name("selection", name, selection_names));
+}
+
+Recombination parse_recombination(std::string_view name) {
+  return static_cast<Recombination>(index_of_name("recombination", name, recombination_names));
+}
+
+void keep(const Fields& fields, GaOptions& options) {
+  fields.keep("population", options.population);
+  fields.keep("selection", options.selection, parse_selection);
+  fields.keep("tournament", options.tournament);
+  fields.keep("truncation", options.truncation);
+  fields.keep("recombination", options.recombination, parse_recombination);
+  fields.keep("crossover", options.crossover);
+  fields.keep("mutation", options.mutation);
+  fields.keep("elite", options.elite);
+}
+
+void validate(const GaOptions& options, std::uint32_t length) {
+  const std::uint32_t population = options.population;
+  require_within("the length", length, 1U, max_length);
+  require_within("the population", population, 2U, max_population);
+  require_within("the elite", options.elite, 0U, population - 1, " (less than the population)");
+  if (options.selection == GaSelection::tournament) {
+    require_within("the tournament size", options.tournament, 1U, population, " (the population)");
+  }
+  require_within("the share that truncation keeps", options.truncation, 0.0, 1.0);
+  require_within("the crossover probability", options.crossover, 0.0, 1.0);
+  require_within("the mutation rate", options.mutation.value_or(0), 0.0, 1.0);
+  if (const auto limit = options.stop.max_evaluations; limit && *limit < population) {
+    throw InputError(
+        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
+                    *limit, population));
+  }
+}
+
+}  // namespace ecga

@@ -1,0 +1,245 @@
+#include "ga/simple_ga.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <ecga/error.hpp>
+#include <numeric>
+
+#include "core/names.hpp"
+#include "core/report.hpp"
+#include "ga/breeder.hpp"
+#include "problems/compiled/ready.hpp"
+
+namespace ecga {
+namespace {
+
+/// A run with no limit has stalled after this many generations without improvement,
+constexpr std::uint64_t least_stalled_generations = 200;
+/// if they also made this many evaluations for each bit. Mutation at the default rate has then
+/// tried each single flip about 32 / e times.
+constexpr std::uint64_t least_stalled_evaluations_a_bit = 32;
+
+bool is_finite(const Problem& problem, Score score) {
+  return std::isfinite(problem.fitness(score));
+}
+
+/// The best score has a finite fitness.
+Wheel make_wheel(Breeder& breeder, const Problem& problem, Score best, const RandomStream& stream) {
+  Score lowest = breeder.lowest_from(worst_score);
+  if (!is_finite(problem, lowest)) {
+    // NaN, infeasible strings and the worst infinity all score below every finite fitness.
+    Score finite = best;
+    while (lowest + 1 < finite) {
+      const Score middle = std::midpoint(lowest, finite);
+      (is_finite(problem, middle) ? finite : lowest) = middle;
+    }
+    lowest = breeder.lowest_from(finite);
+  }
+  const auto is_real = [&](Score score) {
+    return problem.fitness(score) == fitness_of(score, problem.sense());
+  };
+  return {.stream = stream,
+          .lowest = lowest,
+          .highest = best,
+          .real = is_real(lowest) && is_real(best)};
+}
+
+/// The one list of what is stored beside the population, for writing and reading alike.
+void keep(const Fields& fields, GaProgress& progress) {
+  fields.keep("best_solution", progress.best_solution);
+  fields.keep("stalled", progress.stalled);
+}
+
+/// Evaluators may count on zeros after a string's last variable.
+bool has_clear_padding(std::string_view strings, const BreedingPlan& plan) {
+  const std::size_t string_bytes = plan.chunks() * sizeof(Chunk);
+  for (std::size_t end = string_bytes; end <= strings.size(); end += string_bytes) {
+    Chunk last{};
+    std::memcpy(last.data(), &strings[end - sizeof(last)], sizeof(last));
+    for (std::uint32_t i = 0; i < last.size(); ++i) {
+      if ((last[i] & ~bits_before(plan.length, (4 * (plan.chunks() - 1)) + i)) != 0) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+SimpleGa::SimpleGa(Engine& engine, const Problem& problem, const GaOptions& options)
+    : OptimiserOf(checkpoint_format, goal_of(problem), options.stop, options.seed),
+      backend_(engine.backend()),
+      problem_(problem),
+      options_(options) {
+  validate(options, problem.length());
+  options_.mutation = options.mutation.value_or(1.0 / problem.length());
+  const std::uint64_t needed = memory_needed(backend_, problem, plan());
+  if (const std::uint64_t available = backend_.memory_available(); needed > available) {
+    throw InputError(fmt::format(
+        "a run of {} strings of {} bits needs {} of {}memory, but {} is available",
+        options.population, problem.length(), format_bytes(needed),
+        engine.device().backend == BackendKind::cuda ? "GPU " : "", format_bytes(available)));
+  }
+  get_ready(problem, backend_.gpu() != nullptr);
+}
+
+SimpleGa::~SimpleGa() = default;
+
+BreedingPlan SimpleGa::plan() const {
+  const bool plays = options_.selection == GaSelection::tournament;
+  return {.length = problem_.length(),
+          .population = options_.population,
+          .elite = options_.elite,
+          .tournament = plays ? options_.tournament : 0,
+          .sorts = !plays || options_.elite > 1,
+          .spins = options_.selection == GaSelection::roulette,
+          .mutation = options_.mutation.value_or(0)};
+}
+
+bool SimpleGa::step(const StopSignal& stop) {
+  GaProgress& progress = this->progress();
+  const bool first = progress.evaluations == 0;
+  // Epochs count from 1 again after 2^32 - 1 generations, since 0 is the random population's.
+  const auto epoch = static_cast<std::uint32_t>(first ? 0 : 1 + (progress.generations % ~0U));
+  if (first) {
+    breeder_ = make_breeder(backend_, problem_, plan());
+  } else {
+    select(epoch);
+  }
+  try {
+    breeder_->breed({.seed = progress.seed,
+                     .epoch = epoch,
+                     .length = problem_.length(),
+                     .recombination = options_.recombination,
+                     .crossover = static_cast<std::uint64_t>(std::ldexp(options_.crossover, 32))},
+                    fittest_, stop);
+  } catch (const Stopped&) {
+    return false;
+  }
+  survey();
+
+  ++progress.stalled;
+  if (first || population_best_ > progress.best_score) {
+    record_best();
+  }
+  progress.evaluations += first ? options_.population : next_evaluations();
+  progress.generations += first ? 0 : 1;
+  return true;
+}
+
+void SimpleGa::select(std::uint32_t epoch) {
+  const RandomStream stream{.seed = standing().seed, .epoch = epoch, .purpose = Purpose::ga_select};
+  const std::uint32_t population = options_.population;
+  // Weights mean nothing beside an infinity, and infeasible strings differ in their rank alone.
+  const bool cannot_spin =
+      options_.selection == GaSelection::roulette && !is_finite(problem_, population_best_);
+  const GaSelection selection = cannot_spin ? GaSelection::rank : options_.selection;
+
+  if (selection == GaSelection::truncation || selection == GaSelection::rank ||
+      options_.elite > 1) {
+    breeder_->sort(breeder_->lowest_from(worst_score), population_best_);
+  }
+  switch (selection) {
+    case GaSelection::tournament:
+      breeder_->hold_tournaments(
+          {.seed = stream.seed, .epoch = epoch, .size = options_.tournament});
+      break;
+    case GaSelection::truncation: {
+      const auto kept = static_cast<std::uint32_t>(std::llround(options_.truncation * population));
+      breeder_->draw_ranks({.stream = stream, .ranks = std::max(kept, 1U), .linear = false});
+      break;
+    }
+    case GaSelection::rank:
+      breeder_->draw_ranks({.stream = stream, .ranks = population, .linear = true});
+      break;
+    case GaSelection::roulette:
+      breeder_->spin(make_wheel(*breeder_, problem_, population_best_, stream));
+      break;
+  }
+}
+
+void SimpleGa::survey() {
+  const Fittest fittest = breeder_->fittest();
+  population_best_ = fittest.score;
+  fittest_ = fittest.index;
+  progress().population_best = problem_.fitness(fittest.score);
+  converged_ = options_.mutation == 0.0 && breeder_->all_equal();
+}
+
+void SimpleGa::record_best() {
+  GaProgress& progress = this->progress();
+  progress.best_score = population_best_;
+  progress.best_fitness = progress.population_best;
+  progress.stalled = 0;
+  std::vector<std::uint32_t> words(std::size_t{plan().chunks()} * (chunk_bits / 32));
+  breeder_->get_strings(fittest_, 1, words.data());
+  progress.best_solution.resize(problem_.length());
+  for (std::size_t bit = 0; bit < progress.best_solution.size(); ++bit) {
+    progress.best_solution[bit] = static_cast<char>('0' + ((words[bit / 32] >> (bit % 32)) & 1U));
+  }
+}
+
+std::uint64_t SimpleGa::next_evaluations() const { return plan().children(); }
+
+std::optional<StopReason> SimpleGa::exhausted() const {
+  if (converged_) {
+    return StopReason::converged;
+  }
+  const bool limited = rules().max_generations || rules().max_evaluations || rules().max_seconds;
+  const std::uint64_t patience =
+      std::max(least_stalled_generations,
+               ceil_div(least_stalled_evaluations_a_bit * problem_.length(), next_evaluations()));
+  return !limited && standing().stalled >= patience ? std::optional(StopReason::stalled)
+                                                    : std::nullopt;
+}
+
+void SimpleGa::finish() { progress().population_hash = breeder_->hash(); }
+
+void SimpleGa::put_options(const Fields& fields) const {
+  GaOptions options = options_;
+  keep(fields, options);
+}
+
+void SimpleGa::put_progress(const Fields& fields) const {
+  fields.put("population", options_.population);
+  fields.put("population_best", standing().population_best);
+}
+
+void SimpleGa::put_result(const Fields& fields) const {
+  put_population_hash(fields, standing().population_hash);
+  fields.put("best_solution", standing().best_solution);
+}
+
+/// The bulk is the strings as the back ends hold them, and then their scores.
+void SimpleGa::save(const Fields& fields, std::string& bulk) const {
+  GaProgress progress = standing();
+  keep(fields, progress);
+  const std::size_t string_bytes = plan().population_chunks() * sizeof(Chunk);
+  bulk.resize(string_bytes + (options_.population * sizeof(Score)));
+  breeder_->get_strings(0, options_.population, bulk.data());
+  breeder_->get_scores(&bulk[string_bytes]);
+}
+
+void SimpleGa::restore(const Fields& fields, std::string_view bulk) {
+  keep(fields, progress());
+  const std::size_t string_bytes = plan().population_chunks() * sizeof(Chunk);
+  if (bulk.size() != string_bytes + (options_.population * sizeof(Score)) ||
+      standing().best_solution.size() != problem_.length() ||
+      !has_clear_padding(bulk.substr(0, string_bytes), plan())) {
+    throw InputError("its strings do not fit its population and length");
+  }
+  breeder_ = make_breeder(backend_, problem_, plan());
+  breeder_->set(bulk.data(), &bulk[string_bytes]);
+  survey();
+}
+
+GaResult ga(Engine& engine, const Problem& problem, const GaOptions& options,
+            const std::vector<GaObserver>& observers, const CheckpointOptions& checkpoints) {
+  return SimpleGa(engine, problem, options).complete(observers, checkpoints);
+}
+
+}  // namespace ecga

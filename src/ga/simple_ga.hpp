@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/ga.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/optimiser.hpp"
+
+namespace ecga {
+
+class Breeder;
+struct BreedingPlan;
+
+/// All but the seed and the stop rules, by the names of their flags.
+void keep(const Fields& fields, GaOptions& options);
+
+/// Throws InputError for options that make no run on strings of this length.
+void validate(const GaOptions& options, std::uint32_t length);
+
+/// One run of the simple genetic algorithm.
+class SimpleGa final : public OptimiserOf<GaProgress> {
+ public:
+  using Options = GaOptions;
+  /// A change to what is saved, or to the random choices, needs a new version.
+  static constexpr CheckpointFormat checkpoint_format{.kind = "ga", .version = 1};
+
+  SimpleGa(Engine& engine, const Problem& problem, const GaOptions& options);
+  ~SimpleGa() override;
+
+  /// With the mutation rate filled in.
+  [[nodiscard]] const GaOptions& options() const { return options_; }
+
+  void put_options(const Fields& fields) const override;
+  void put_progress(const Fields& fields) const override;
+  void put_result(const Fields& fields) const override;
+
+ private:
+  bool step(const StopSignal& stop) override;
+  [[nodiscard]] std::uint64_t next_evaluations() const override;
+  [[nodiscard]] std::optional<StopReason> exhausted() const override;
+  void finish() override;
+  void save(const Fields& fields, std::string& bulk) const override;
+  void restore(const Fields& fields, std::string_view bulk) override;
+
+  [[nodiscard]] BreedingPlan plan() const;
+  void select(std::uint32_t epoch);
+  /// Finds the present population's best string, and whether it has converged.
+  void survey();
+  void record_best();
+
+  Backend& backend_;
+  const Problem& problem_;
+  GaOptions options_;
+  std::unique_ptr<Breeder> breeder_;
+  Score population_best_ = 0;
+  std::uint32_t fittest_ = 0;
+  bool converged_ = false;  ///< All strings are equal, and nothing mutates.
+};
+
+}  // namespace ecga
