@@ -11,6 +11,8 @@ add_executable(ecga_cli
   compare.cpp
   compare_report.cpp
   config_file.cpp
+  de.cpp
+  de_options.cpp
   driver.cpp
   evaluate.cpp
   ga.cpp

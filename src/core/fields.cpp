@@ -52,6 +52,8 @@ void decode(const Json& json, T& value) {
   json.get_to(value);
 }
 
+void decode(const Json& json, Json& value) { value = json; }
+
 void decode(const Json& json, Notes& notes) {
   for (const auto& [name, text] : json.items()) {
     decode(text, notes[name]);
@@ -112,6 +114,7 @@ template void Fields::keep(std::string_view, std::vector<std::int64_t>&) const;
 template void Fields::keep(std::string_view, std::vector<double>&) const;
 template void Fields::keep(std::string_view, Groups&) const;
 template void Fields::keep(std::string_view, Notes&) const;
+template void Fields::keep(std::string_view, Json&) const;
 
 void keep(const Fields& fields, StopRules& rules) {
   fields.keep("target", rules.target);

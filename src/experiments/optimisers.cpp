@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/names.hpp"
+#include "de/differential_evolution.hpp"
 #include "ecga/evolution.hpp"
 #include "ga/simple_ga.hpp"
 
@@ -62,6 +63,7 @@ constexpr Maker maker() {
 constexpr std::array makers{
     maker<Evolution>(),
     maker<SimpleGa>(),
+    maker<DifferentialEvolution, RealProblem>(),
 };
 
 }  // namespace

@@ -1,0 +1,185 @@
+#include "de/differential_evolution.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ecga/error.hpp>
+#include <limits>
+#include <utility>
+
+#include "core/names.hpp"
+#include "core/stop_rules.hpp"
+#include "de/selection.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/cpu/host.hpp"
+#include "problems/compiled/ready.hpp"
+
+namespace ecga {
+namespace {
+
+using differential::Fate;
+using differential::RunState;
+using differential::Setup;
+
+/// What a step aims to take when nobody watches. It bounds the wait for an interrupt.
+constexpr double stride_seconds = 0.02;
+
+void require_room(std::uint64_t needed, std::uint64_t available, std::string_view where) {
+  if (needed > available) {
+    throw InputError(fmt::format(
+        "differential evolution needs {} of {}, but {} is available: lower the population, the "
+        "dimension or the runs",
+        format_bytes(needed), where, format_bytes(available)));
+  }
+}
+
+void require_room(Backend& backend, const Setup& setup) {
+  const std::uint64_t bounds = setup.dimension * sizeof(Interval);
+  const std::uint64_t best_vectors = std::uint64_t{setup.runs} * setup.dimension * sizeof(double);
+  // The summary, the progress and the result each hold every run's best.
+  const std::uint64_t host = bounds + (3 * (best_vectors + (setup.runs * sizeof(DeRun))));
+  const std::uint64_t arrays = differential::Offsets(setup).end;
+  if (backend.gpu() == nullptr) {
+    require_room(arrays + host, backend.memory_available(), "memory");
+    return;
+  }
+  const std::uint64_t sorting = setup.adapts() ? setup.population * sizeof(std::uint64_t) : 0;
+  require_room(arrays + bounds + best_vectors + sorting, backend.memory_available(), "GPU memory");
+  require_room(host, cpu::usable_memory(), "host memory");
+}
+
+}  // namespace
+
+DifferentialEvolution::DifferentialEvolution(Engine& engine, const RealProblem& problem,
+                                             const Options& options)
+    : OptimiserOf(checkpoint_format, differential::goal_within(problem, options.bounds),
+                  options.stop, options.seed),
+      backend_(engine.backend()),
+      problem_(problem),
+      options_(differential::settle(problem, options)),
+      watched_(options.watched),
+      setup_(differential::setup_of(goal(), options_)) {
+  require_room(backend_, setup_);
+  get_ready(problem, backend_.gpu() != nullptr);
+}
+
+void DifferentialEvolution::allocate() {
+  bounds_ = options_.bounds;
+  bounds_.resize(setup_.dimension, options_.bounds.front());
+  setup_.bounds = bounds_.data();
+  setup_.seed = standing().seed;
+  states_.resize(setup_.runs);
+  progress().runs.resize(setup_.runs);
+#ifdef ECGA_WITH_CUDA
+  if (cuda::Context* gpu = backend_.gpu()) {
+    populations_ = differential::populations_on_gpu(setup_, problem_, backend_.threads(), *gpu);
+    return;
+  }
+#endif
+  populations_ = differential::populations_on_cpu(setup_, problem_, backend_.threads());
+}
+
+void DifferentialEvolution::resume() {
+  allocate();
+  populations_->load(std::exchange(restored_, {}));
+  take_stock();
+}
+
+bool DifferentialEvolution::step(const StopSignal& /*stop*/) {
+  const Stopwatch watch;
+  if (!populations_) {
+    allocate();
+  }
+  const differential::Stride stride = next_stride();
+  populations_->advance(stride);
+  take_stock();
+
+  const double seconds = watch.seconds();
+  for (const std::uint32_t run : stride.runs) {
+    progress().runs[run].seconds = standing().seconds + seconds;
+  }
+  if (!watched_) {
+    const double growth = std::min(stride_seconds / seconds, 4.0);
+    const auto length = static_cast<double>(stride.until - stride.from) * growth;
+    stride_length_ = static_cast<std::uint64_t>(std::clamp(length, 1.0, 4096.0));
+  }
+  return true;
+}
+
+differential::Stride DifferentialEvolution::next_stride() const {
+  constexpr std::uint64_t no_limit = std::numeric_limits<std::uint64_t>::max();
+  // Runs differ in age only after one that had ended is resumed under new stop rules.
+  differential::Stride stride{.runs = {}, .from = no_limit};
+  for (const RunState& state : states_) {
+    if (goes_on(setup_, state, stride.from)) {
+      stride.from = state.populations;
+    }
+  }
+  const std::uint64_t last_generation =
+      std::min(stride.from + stride_length_ - 1, rules().max_generations.value_or(no_limit));
+  stride.until =
+      std::min(last_generation + 1, rules().max_evaluations.value_or(no_limit) / setup_.population);
+  for (std::uint32_t run = 0; run < setup_.runs; ++run) {
+    if (goes_on(setup_, states_[run], stride.until)) {
+      stride.runs.push_back(run);
+    }
+  }
+  return stride;
+}
+
+void DifferentialEvolution::take_stock() {
+  differential::Summary summary = populations_->summary();
+  states_ = std::move(summary.states);
+  DeProgress& all = progress();
+  all.total_evaluations = 0;
+  for (std::uint32_t r = 0; r < setup_.runs; ++r) {
+    const double* best = &summary.best_vectors[std::size_t{r} * setup_.dimension];
+    DeRun& run = all.runs[r];
+    run.seed = setup_.seed_of(r);
+    run.generations = states_[r].populations - 1;
+    run.evaluations = states_[r].populations * setup_.population;
+    run.best_fitness = states_[r].best;
+    run.best_score = differential::score(run.best_fitness);
+    run.best_solution.assign(best, best + setup_.dimension);
+    run.solved = is_solved(rules(), goal(), run.best_fitness);
+    all.total_evaluations += run.evaluations;
+  }
+  const DeRun& longest = *std::ranges::max_element(all.runs, {}, &DeRun::generations);
+  all.generations = longest.generations;
+  all.evaluations = longest.evaluations;
+  const DeRun& best = *std::ranges::max_element(all.runs, {}, &DeRun::best_score);
+  all.best_fitness = best.best_fitness;
+  all.best_score = best.best_score;
+  all.best_solution = best.best_solution;
+}
+
+std::size_t DifferentialEvolution::runs_going() const {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      states_, [&](const RunState& state) { return fate_of(setup_, state) == Fate::going; }));
+}
+
+double DifferentialEvolution::median_fitness() const {
+  std::vector<Score> scores(standing().runs.size());
+  std::ranges::transform(standing().runs, scores.begin(), &DeRun::best_score);
+  const auto middle = scores.begin() + (std::ssize(scores) / 2);
+  std::ranges::nth_element(scores, middle);
+  return fitness_of(*middle, Sense::minimize);
+}
+
+std::optional<StopReason> DifferentialEvolution::exhausted() const {
+  if (runs_going() > 0) {
+    return std::nullopt;
+  }
+  const bool stalled = std::ranges::any_of(
+      states_, [&](const RunState& state) { return fate_of(setup_, state) == Fate::stalled; });
+  return stalled ? StopReason::stalled : StopReason::converged;
+}
+
+DeResult de(Engine& engine, const RealProblem& problem, const DeOptions& options,
+            const std::vector<DeObserver>& observers, const CheckpointOptions& checkpoints) {
+  const bool watched = !observers.empty() || checkpoints.seconds == 0;
+  return DifferentialEvolution(engine, problem, {options, watched})
+      .complete(observers, checkpoints);
+}
+
+}  // namespace ecga

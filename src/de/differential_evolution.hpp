@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/de.hpp>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/optimiser.hpp"
+#include "de/options.hpp"
+#include "de/populations.hpp"
+
+namespace ecga {
+
+struct WatchedDeOptions : DeOptions {
+  /// Whether an observer, a log or a checkpoint must see every generation. If not, a step takes as
+  /// many as fit in a few milliseconds, which is much faster on a GPU. The result is the same.
+  bool watched = true;
+};
+
+void keep(const Fields& fields, WatchedDeOptions& options);
+
+/// Independent runs of differential evolution, side by side. The Standing counts the generations
+/// and evaluations of the longest, so that the shared limits hold for each.
+class DifferentialEvolution final : public OptimiserOf<DeProgress> {
+ public:
+  using Options = WatchedDeOptions;
+  /// A change to the saved arrays, or to how trials are drawn, needs a new version.
+  static constexpr CheckpointFormat checkpoint_format{.kind = "de", .version = 1};
+
+  DifferentialEvolution(Engine& engine, const RealProblem& problem, const Options& options);
+
+  void put_options(const Fields& fields) const override;
+  void put_progress(const Fields& fields) const override;
+  void put_result(const Fields& fields) const override;
+
+  /// Those that have neither reached the target nor given up.
+  [[nodiscard]] std::size_t runs_going() const;
+  /// Of the runs' best values. Of two in the middle, the better.
+  [[nodiscard]] double median_fitness() const;
+
+ private:
+  bool step(const StopSignal& stop) override;
+  [[nodiscard]] std::uint64_t next_evaluations() const override { return setup_.population; }
+  [[nodiscard]] std::optional<StopReason> exhausted() const override;
+  [[nodiscard]] bool outlasts_target() const override { return runs_going() > 0; }
+  void save(const Fields& fields, std::string& bulk) const override;
+  void restore(const Fields& fields, std::string_view bulk) override;
+  void resume() override;
+
+  void allocate();
+  [[nodiscard]] differential::Stride next_stride() const;
+  /// Brings the progress up to date with the populations.
+  void take_stock();
+
+  Backend& backend_;
+  const RealProblem& problem_;
+  DeOptions options_;
+  bool watched_;
+  differential::Setup setup_;
+  std::vector<Interval> bounds_;  ///< One for each coordinate.
+  std::unique_ptr<differential::Populations> populations_;
+  std::vector<differential::RunState> states_;
+  std::uint64_t stride_length_ = 1;
+  std::string_view restored_;  ///< From restore() until resume().
+};
+
+}  // namespace ecga

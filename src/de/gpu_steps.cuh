@@ -1,0 +1,161 @@
+#pragma once
+
+#include <cstring>
+
+#include "de/selection.hpp"
+#include "problems/real_functions.cuh"
+
+// The steps of a generation on the GPU. A squad makes, ranks and selects one vector; a block
+// reviews one run.
+namespace ecga::differential {
+
+inline constexpr unsigned most_threads = 1024;
+
+using cuda::squad_lane;
+using cuda::squad_mask;
+
+/// Calls store(j, load(j)) for the lane's coordinates. Several loads go out before the first store,
+/// which the compiler must assume to alias them.
+template <class Load, class Store>
+__device__ void for_coordinates(std::uint32_t dimension, const Load& load, const Store& store) {
+  constexpr int depth = 4;
+  constexpr int lanes = real_lanes;
+  const auto end = static_cast<int>(dimension);
+#pragma unroll 1
+  for (int first = static_cast<int>(squad_lane()); first < end; first += depth * lanes) {
+    double x[depth]{};
+#pragma unroll
+    for (int k = 0; k < depth; ++k) {
+      if (const int j = first + (k * lanes); j < end) {
+        x[k] = load(j);
+      }
+    }
+#pragma unroll
+    for (int k = 0; k < depth; ++k) {
+      if (const int j = first + (k * lanes); j < end) {
+        store(j, x[k]);
+      }
+    }
+  }
+}
+
+/// Puts vector i in its place in the order, by counting those before it.
+__device__ inline void rank_vector(const Setup& setup, const Arrays& run, std::uint32_t i) {
+  unsigned ahead = 0;
+  for (unsigned other = squad_lane(); other < setup.population; other += real_lanes) {
+    ahead += Outranks{run.values}(other, i) ? 1 : 0;
+  }
+  for (unsigned half = real_lanes / 2; half > 0; half /= 2) {
+    ahead += __shfl_xor_sync(squad_mask(), ahead, half);
+  }
+  if (squad_lane() == 0) {
+    run.order[ahead] = i;
+  }
+}
+
+template <bool adapts>
+__device__ void write_trial(const Setup& setup, const Arrays& run, std::uint32_t i) {
+  double* trial = run.trials + (std::size_t{i} * setup.dimension);
+  if (run.state->populations == 0) {
+    const Spread spread = first_spread(run, i);
+    for (unsigned j = squad_lane(); j < setup.dimension; j += real_lanes) {
+      trial[j] = spread.within(setup.bounds[j], j);
+    }
+    return;
+  }
+
+  const Plan plan = plan_trial<adapts>(setup, run, i);
+  const Trial<adapts> maker(setup, run, i, plan);
+  if (adapts && squad_lane() == 0) {
+    run.attempts[i].controls = plan.controls;
+  }
+  bool strays = false;
+  for_coordinates(
+      setup.dimension, [&](int j) { return maker.crossed(j); },
+      [&](int j, double x) {
+        trial[j] = x;
+        strays |= !holds(setup.safe, x);
+      });
+  if (strays) {
+#pragma unroll 1
+    for (unsigned j = squad_lane(); j < setup.dimension; j += real_lanes) {
+      trial[j] = maker.confined(trial[j], setup.bounds[j], static_cast<int>(j));
+    }
+  }
+}
+
+__device__ inline void evaluate_trial(const Setup& setup, const Arrays& run, std::uint32_t i,
+                                      RealFunction function) {
+  __syncwarp(squad_mask());
+  const double value = cuda::squad_evaluate(
+      function, run.trials + (std::size_t{i} * setup.dimension), setup.dimension);
+  if (squad_lane() == 0) {
+    run.trial_values[i] = value;
+  }
+}
+
+__device__ inline void copy_vector(const double* source, std::uint32_t dimension, double* target) {
+  for_coordinates(
+      dimension, [&](int j) { return source[j]; }, [&](int j, double x) { target[j] = x; });
+}
+
+template <bool adapts>
+__device__ void select_vector(const Setup& setup, const Arrays& run, std::uint32_t i) {
+  const double target = run.values[i];
+  __syncwarp(squad_mask());
+  select(setup, run, i, target, adapts, squad_lane() == 0,
+         [&](const double* from, double* to) { copy_vector(from, setup.dimension, to); });
+}
+
+/// Merges item(0) to item(count - 1). The threads below `count` get the result.
+template <class T, class Item>
+__device__ T block_merge(std::uint32_t count, const Item& item) {
+  constexpr unsigned words = sizeof(T) / sizeof(std::uint64_t);
+  __shared__ std::uint64_t of_warps[most_threads / cuda::warp_size][words];
+  const unsigned warps = ceil_div(std::min(count, blockDim.x), cuda::warp_size);
+  const unsigned warp = threadIdx.x / cuda::warp_size;
+  T own;
+  T other;
+  if (warp < warps) {
+#pragma unroll 4
+    for (std::uint32_t i = threadIdx.x; i < count; i += blockDim.x) {
+      own.merge(item(i));
+    }
+    for (unsigned half = cuda::warp_size / 2; half > 0; half /= 2) {
+      std::uint64_t bits[words];
+      std::memcpy(bits, &own, sizeof(T));
+      for (std::uint64_t& word : bits) {
+        word = __shfl_xor_sync(cuda::all_lanes, word, half);
+      }
+      std::memcpy(static_cast<void*>(&other), bits, sizeof(T));
+      own.merge(other);
+    }
+    if (cuda::lane_index() == 0) {
+      std::memcpy(of_warps[warp], &own, sizeof(T));
+    }
+  }
+  __syncthreads();
+  T all;
+  for (unsigned w = 0; warp < warps && w < warps; ++w) {
+    std::memcpy(static_cast<void*>(&other), of_warps[w], sizeof(T));
+    all.merge(other);
+  }
+  return all;
+}
+
+template <bool adapts>
+__device__ void review(const Setup& setup, const Arrays& run) {
+  const auto survey = block_merge<Survey>(
+      setup.population, [&](std::uint32_t i) { return Survey::of(setup, run, i); });
+  Successes sums;
+  if constexpr (adapts) {
+    sums = block_merge<Successes>(setup.population, [&](std::uint32_t i) {
+      return Successes::of(run.attempts[i], survey.most_gain);
+    });
+  }
+  if (threadIdx.x == 0) {
+    conclude(setup, run, survey, sums);
+  }
+}
+
+}  // namespace ecga::differential

@@ -1,0 +1,153 @@
+#include "de/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <ecga/error.hpp>
+#include <limits>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "problems/real_functions.hpp"
+
+namespace ecga {
+namespace {
+
+constexpr std::array<std::string_view, 3> strategy_names{"rand/1/bin", "best/1/bin", "shade"};
+constexpr std::uint32_t max_vectors = (1U << 31U) - 1;
+
+void check_intervals(std::span<const Interval> bounds) {
+  for (std::size_t j = 0; j < bounds.size(); ++j) {
+    const auto [lower, upper] = bounds[j];
+    const char* fault = nullptr;
+    if (!std::isfinite(lower) || !std::isfinite(upper)) {
+      fault = "must be finite";
+    } else if (lower > upper) {
+      fault = "are reversed: the lower comes first";
+    } else if (!std::isfinite(upper - lower)) {
+      fault = "are further apart than a double can hold";
+    }
+    if (fault != nullptr) {
+      throw InputError(fmt::format("the bounds {},{}{} {}", lower, upper,
+                                   bounds.size() > 1 ? fmt::format(" of coordinate {}", j) : "",
+                                   fault));
+    }
+  }
+}
+
+void check_bounds(std::span<const Interval> bounds, std::uint32_t dimension) {
+  if (bounds.empty()) {
+    throw InputError("the bounds are missing: only a built-in function has its own");
+  }
+  if (bounds.size() != 1 && bounds.size() != dimension) {
+    throw InputError(fmt::format(
+        "there are {} pairs of bounds, but the dimension is {}: give one pair, or one for each "
+        "coordinate",
+        bounds.size(), dimension));
+  }
+  check_intervals(bounds);
+  if (std::ranges::all_of(bounds, [](Interval range) { return range.lower == range.upper; })) {
+    throw InputError("the lower and upper bounds are equal, which leaves nothing to search");
+  }
+}
+
+void check_sizes(const DeOptions& options) {
+  const std::uint32_t population = options.population;
+  const std::uint32_t least = options.strategy == Strategy::best_1_bin ? 3 : 4;
+  if (population < least) {
+    throw InputError(fmt::format("a population of {} is too small: {} needs at least {} vectors",
+                                 population, to_string(options.strategy), least));
+  }
+  if (population > max_de_population) {
+    throw InputError(
+        fmt::format("the population must be at most {}, not {}", max_de_population, population));
+  }
+  const std::uint32_t runs = options.runs.value_or(1);
+  if (runs < 1 || runs > max_de_runs) {
+    throw InputError(fmt::format("the runs must number 1 to {}, not {}", max_de_runs, runs));
+  }
+  if (std::uint64_t{runs} * population > max_vectors) {
+    throw InputError(fmt::format("{} runs of {} vectors are too many: the limit is {} in all", runs,
+                                 population, max_vectors));
+  }
+  if (const auto limit = options.stop.max_evaluations; limit && *limit < population) {
+    throw InputError(
+        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
+                    *limit, population));
+  }
+}
+
+}  // namespace
+
+std::string_view to_string(Strategy strategy) {
+  return strategy_names.at(static_cast<std::size_t>(strategy));
+}
+
+Strategy parse_strategy(std::string_view name) {
+  return static_cast<Strategy>(index_of_name("strategy", lower_case(name), strategy_names));
+}
+
+namespace differential {
+
+std::vector<Interval> intervals_of(std::span<const double> ends) {
+  if (ends.size() % 2 != 0) {
+    throw InputError("the bounds must come in pairs, lower and upper, such as -5,5");
+  }
+  std::vector<Interval> bounds(ends.size() / 2);
+  for (std::size_t j = 0; j < bounds.size(); ++j) {
+    bounds[j] = {ends[2 * j], ends[(2 * j) + 1]};
+  }
+  check_intervals(bounds);
+  return bounds;
+}
+
+DeOptions settle(const RealProblem& problem, DeOptions options) {
+  check_dimension(problem.dimension());
+  const auto* built_in = dynamic_cast<const BuiltInFunction*>(&problem);
+  if (options.bounds.empty() && built_in != nullptr) {
+    options.bounds = {built_in->usual_bounds()};
+  }
+  check_bounds(options.bounds, problem.dimension());
+  check_sizes(options);
+
+  const bool adapts = options.strategy == Strategy::shade;
+  if (const double most = adapts ? 1 : 2; !(options.weight > 0) || options.weight > most) {
+    throw InputError(fmt::format("the weight of {} must be above 0 and at most {}, not {}",
+                                 to_string(options.strategy), most, options.weight));
+  }
+  const double rate = options.crossover.value_or(adapts ? 0.5 : 0.9);
+  if (!holds({0, 1}, rate)) {
+    throw InputError(fmt::format("the crossover rate must be 0 to 1, not {}", rate));
+  }
+  options.crossover = rate;
+  return options;
+}
+
+Goal goal_within(const RealProblem& problem, std::span<const Interval> bounds) {
+  Goal goal = goal_of(problem);
+  const auto* built_in = dynamic_cast<const BuiltInFunction*>(&problem);
+  const auto excludes = [&](Interval range) { return !holds(range, built_in->optimum_place()); };
+  if (built_in != nullptr && std::ranges::any_of(bounds, excludes)) {
+    goal.optimum.reset();
+  }
+  return goal;
+}
+
+Setup setup_of(const Goal& goal, const DeOptions& options) {
+  const StopRules& stop = options.stop;
+  constexpr double none = std::numeric_limits<double>::quiet_NaN();
+  return {.runs = options.runs.value_or(1),
+          .population = options.population,
+          .dimension = goal.length,
+          .strategy = options.strategy,
+          .controls = {.weight = options.weight, .rate = options.crossover.value()},
+          .safe = {std::ranges::max(options.bounds, {}, &Interval::lower).lower,
+                   std::ranges::min(options.bounds, {}, &Interval::upper).upper},
+          .target = stop.target.value_or(goal.optimum.value_or(none)),
+          .unlimited = !stop.max_generations && !stop.max_evaluations && !stop.max_seconds};
+}
+
+}  // namespace differential
+}  // namespace ecga
