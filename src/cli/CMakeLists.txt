@@ -16,6 +16,7 @@ add_executable(ecga_cli
   driver.cpp
   evaluate.cpp
   ga.cpp
+  illigal.cpp
   info.cpp
   interrupt.cpp
   main.cpp

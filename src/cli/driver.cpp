@@ -132,13 +132,14 @@ Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& 
   if (standing.evaluations > 0) {
     line.note(fmt::format("resuming after generation {}", standing.generations));
   }
-  const Ending ending = optimiser.run([&] {
+  Ending ending = optimiser.run([&] {
     const Verdict verdict = narration.observe ? narration.observe(line) : Verdict::proceed;
     line.update(progress_text(optimiser, narration.status ? narration.status() : ""));
     records.add(optimiser);
     return verdict;
   });
   line.finish();
+  ending.solved = narration.solved ? narration.solved() : ending.solved;
 
   if (const std::string hint = resume_hint(ending.stop_reason, checkpoint); !hint.empty()) {
     line.note(hint);

@@ -102,5 +102,7 @@ int main(int argc, char** argv) {
     return report("out of memory", exit_failure);
   } catch (const std::exception& error) {
     return report(error.what(), exit_failure);
+  } catch (...) {
+    return report("the fitness threw something that is not a std::exception", exit_failure);
   }
 }

@@ -6,10 +6,12 @@
 
 #include "cli/commands.hpp"
 #include "cli/driver.hpp"
+#include "cli/illigal.hpp"
 #include "cli/problem_options.hpp"
 #include "cli/run_report.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
+#include "core/stop_rules.hpp"
 #include "ecga/evolution.hpp"
 #include "experiments/ioh.hpp"
 #include "experiments/plural.hpp"
@@ -34,14 +36,24 @@ std::string time_text(const Progress& progress) {
                      part(progress.phases.model), part(progress.phases.sample));
 }
 
+/// Those that a checkpoint keeps beside the run's own options.
+OptionGroup kept_flags() {
+  OptionGroup kept = problem_flags();
+  const std::vector<Option> original = original_flags().options;
+  kept.options.insert(kept.options.end(), original.begin(), original.end());
+  return kept;
+}
+
 void run_ecga(const Arguments& given) {
-  Driver driver("run", given, problem_flags());
+  Driver driver("run", with_illigal_file(given), kept_flags());
   const Arguments& arguments = driver.arguments();
   const RunOptions options = read_run_options(arguments);
+  const Variant variant = read_variant(arguments);
+  const GenerationReport report(arguments);
   const ProblemChoice choice = read_problem_choice(arguments);
   const std::unique_ptr<Problem> problem = load_problem(choice);
   Engine engine(read_engine_options(arguments));
-  Evolution evolution(engine, *problem, options);
+  Evolution evolution(engine, *problem, options, variant);
 
   const std::optional<std::string> ioh = arguments.text("ioh");
   if (ioh && arguments.has("resume")) {
@@ -60,6 +72,7 @@ void run_ecga(const Arguments& given) {
       line.note(fmt::format("converged short of the target; starting again with population {}",
                             format_count(progress.population)));
     }
+    report.print(evolution, engine.backend(), line);
     return record ? record(progress) : Verdict::proceed;
   };
   const auto status = [&] {
@@ -73,10 +86,18 @@ void run_ecga(const Arguments& given) {
             {"last model", groups_text(groups, blocks)},
             {"time", time_text(progress)}};
   };
+  // A run that goes on past the optimum has solved the problem all the same.
+  const auto solved = [&] {
+    return is_solved(options.stop, goal_of(*problem), progress.best_fitness);
+  };
   const Json named = problem_fields(choice);
-  driver.run(
-      engine, evolution,
-      {.problem = &named, .observe = observe, .status = status, .rows = rows, .plain_seconds = 0});
+  driver.run(engine, evolution,
+             {.problem = &named,
+              .observe = observe,
+              .status = status,
+              .rows = rows,
+              .solved = solved,
+              .plain_seconds = 0});
 
   if (ioh) {
     write_ioh(*ioh, {.problem = choice.suite, .run = options}, *problem,
@@ -90,7 +111,9 @@ void run_ecga(const Arguments& given) {
 }  // namespace
 
 Command run_command() {
-  std::vector<OptionGroup> options = with_driver_flags({problem_flags(), run_flags()});
+  OptionGroup original = original_flags();
+  original.options.insert(original.options.begin(), illigal_flag);
+  std::vector<OptionGroup> options = with_driver_flags({problem_flags(), run_flags(), original});
   options.back().options.push_back(ioh_flag);
   return {
       .name = "run",

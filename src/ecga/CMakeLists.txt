@@ -4,6 +4,7 @@ target_sources(ecga PRIVATE
   evolution.cpp
   evolution_state.cpp
   gain_graph.cpp
+  illigal_file.cpp
   merge_rules.cpp
   model_builder.cpp
   pricer.cpp

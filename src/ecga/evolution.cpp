@@ -1,10 +1,14 @@
 #include "ecga/evolution.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <ecga/error.hpp>
 #include <utility>
 
 #include "core/stop_rules.hpp"
+#include "ecga/counting_cache.hpp"
 #include "ecga/run_plan.hpp"
+#include "kernels/scored_backend.hpp"
 #include "problems/compiled/ready.hpp"
 
 namespace ecga {
@@ -44,14 +48,37 @@ bool all_equal(Backend& backend, std::uint32_t population) {
   return true;
 }
 
+Partition unlinked(Backend& backend) {
+  BitSets groups = single_bits(backend.length());
+  Tables tables = backend.tables(groups);
+  return {.groups = std::move(groups), .tables = std::move(tables)};
+}
+
+Goal goal_for(const Problem& problem, Variant::Until until) {
+  Goal goal = goal_of(problem);
+  if (until == Variant::Until::converged || until == Variant::Until::limit) {
+    goal.optimum = goal.bound = std::nullopt;
+  }
+  return goal;
+}
+
+bool is_limited(const StopRules& stop) {
+  return stop.max_generations || stop.max_evaluations || stop.max_seconds;
+}
+
 }  // namespace
 
-Evolution::Evolution(Engine& engine, const Problem& problem, const RunOptions& options)
-    : OptimiserOf(checkpoint_format, goal_of(problem), options.stop, options.seed),
+Evolution::Evolution(Engine& engine, const Problem& problem, const RunOptions& options,
+                     Variant variant)
+    : OptimiserOf(checkpoint_format, goal_for(problem, variant.until), options.stop, options.seed),
       backend_(engine.backend()),
       problem_(problem),
       options_(options),
+      variant_(variant),
       builder_(options.model, backend_.shortcuts()) {
+  if (variant.until == Variant::Until::limit && !is_limited(options.stop)) {
+    throw InputError("a run until its limit needs one on generations, evaluations or seconds");
+  }
   progress().population = first_population(problem.length(), options);
   require_memory(backend_, workload(progress().population), "a run");
   get_ready(problem, backend_.gpu() != nullptr);
@@ -87,7 +114,7 @@ void Evolution::start(std::uint32_t population) {
           .shuffled = population,
           .groups = {},
           .tables = {}});
-  state_.converged = all_equal(backend_, population);
+  state_.converged = all_equal(backend_, population) || is_level();
   progress.phases.sample += watch.seconds();
 }
 
@@ -100,7 +127,7 @@ bool Evolution::generation(const StopSignal& stop) {
 
   Partition partition;
   try {
-    partition = builder_.build(backend_, stop);
+    partition = variant_.linkage ? builder_.build(backend_, stop) : unlinked(backend_);
   } catch (const Stopped&) {
     progress.phases.model += watch.lap();
     return false;
@@ -112,6 +139,7 @@ bool Evolution::generation(const StopSignal& stop) {
   state_.converged = partition.tables.items.size() == partition.tables.size();
   ++progress.generations;
   sample(next_recipe(std::move(partition)));
+  state_.converged |= is_level();
   progress.phases.sample += watch.lap();
   return true;
 }
@@ -149,6 +177,19 @@ void Evolution::sample(Recipe recipe) {
   progress.evaluations += progress.population;
 }
 
+double Evolution::mean_fitness() const {
+  double sum = 0;
+  for (const Score score : present_scores(backend_, 0, standing().population)) {
+    sum += problem_.fitness(score);
+  }
+  return sum / standing().population;
+}
+
+bool Evolution::is_level() const {
+  return variant_.until == Variant::Until::level &&
+         std::abs(mean_fitness() - standing().population_best) < 1e-6;
+}
+
 std::uint32_t Evolution::epoch() const {
   return static_cast<std::uint32_t>(standing().generations + standing().restarts);
 }
@@ -167,14 +208,13 @@ std::uint64_t Evolution::next_evaluations() const {
 
 std::optional<StopReason> Evolution::exhausted() const {
   if (!needs_restart()) {
-    if (state_.converged) {
+    if (state_.converged && variant_.until != Variant::Until::limit) {
       return StopReason::converged;
     }
-    const StopRules& stop = rules();
-    const bool is_limited = stop.max_generations || stop.max_evaluations || stop.max_seconds;
     const bool drifts = state_.stalled >= most_stalled_generations;
-    return drifts && !options_.population && !is_limited ? std::optional(StopReason::stalled)
-                                                         : std::nullopt;
+    return drifts && !options_.population && !is_limited(rules())
+               ? std::optional(StopReason::stalled)
+               : std::nullopt;
   }
   const std::uint32_t next = 2 * standing().population;
   const bool fits = next <= max_population &&

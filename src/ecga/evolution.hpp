@@ -18,6 +18,20 @@ struct RunState {
   bool converged = false;     ///< All its strings are equal.
 };
 
+/// The ways of the original ECGA that RunOptions has no words for.
+struct Variant {
+  /// What ends the run, beside the stop rules that are given.
+  enum class Until : std::uint8_t {
+    target,     ///< A known optimum, or convergence.
+    level,      ///< Those, or a mean fitness that has reached the best.
+    converged,  ///< Convergence alone.
+    limit,      ///< Nothing.
+  };
+
+  bool linkage = true;  ///< Without it, every bit is a group of its own.
+  Until until = Until::target;
+};
+
 /// All but the seed and the stop rules, by the names of their flags.
 void keep(const Fields& fields, RunOptions& options);
 
@@ -29,9 +43,12 @@ class Evolution final : public OptimiserOf<Progress> {
   /// A change to what is saved, or to the strings that a recipe stands for, needs a new version.
   static constexpr CheckpointFormat checkpoint_format{.kind = "run", .version = 1};
 
-  Evolution(Engine& engine, const Problem& problem, const RunOptions& options);
+  Evolution(Engine& engine, const Problem& problem, const RunOptions& options,
+            Variant variant = {});
 
   [[nodiscard]] const RunState& state() const { return state_; }
+  /// Of the present population.
+  [[nodiscard]] double mean_fitness() const;
 
   void put_options(const Fields& fields) const override;
   void put_progress(const Fields& fields) const override;
@@ -54,11 +71,13 @@ class Evolution final : public OptimiserOf<Progress> {
   /// How many populations came before the present one.
   [[nodiscard]] std::uint32_t epoch() const;
   [[nodiscard]] Recipe next_recipe(Partition partition) const;
+  [[nodiscard]] bool is_level() const;
   [[nodiscard]] bool needs_restart() const;
 
   Backend& backend_;
   const Problem& problem_;
   RunOptions options_;
+  Variant variant_;
   ModelBuilder builder_;
   RunState state_;
   BitMatrix restored_copies_;  ///< From restore() until resume().

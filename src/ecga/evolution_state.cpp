@@ -123,6 +123,9 @@ void keep(const Fields& fields, RunOptions& options) {
 void Evolution::put_options(const Fields& fields) const {
   RunOptions options = options_;
   keep(fields, options);
+  if (!variant_.linkage) {
+    fields.put("linkage", "off");
+  }
 }
 
 void Evolution::put_progress(const Fields& fields) const {

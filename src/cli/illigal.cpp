@@ -1,0 +1,149 @@
+#include "cli/illigal.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "cli/output.hpp"
+#include "core/files.hpp"
+#include "core/names.hpp"
+#include "ecga/illigal_file.hpp"
+#include "kernels/scored_backend.hpp"
+
+namespace ecga::cli {
+namespace {
+
+/// The place among `choices` of the option's value, or 0 without one.
+std::size_t read_choice(const Arguments& arguments, std::string_view name,
+                        std::initializer_list<std::string_view> choices) {
+  const auto parse = [&](std::string_view text) {
+    return index_of_name("value", text, {choices.begin(), choices.size()});
+  };
+  return arguments.parsed(name, parse).value_or(0);
+}
+
+std::string model_text(const Model& model) {
+  std::vector<std::string> groups;
+  groups.reserve(model.groups.size());
+  for (const Group& group : model.groups) {
+    groups.push_back(fmt::format("{} ", fmt::join(group, " ")));
+  }
+  return fmt::format("MPM: [ {} ], CC(MPM) = {:.10g}\n", fmt::join(groups, "- "), model.cost);
+}
+
+}  // namespace
+
+OptionGroup original_flags() {
+  return {"As the original ECGA",
+          {
+              {"linkage", "on|off", "off keeps every bit in a group of its own (default on)"},
+              {"until", "RULE",
+               "target (default); level: or until the mean fitness is the best; converged: go on "
+               "past a known optimum; limit: and past convergence"},
+              {"report", "LIST",
+               "print each generation: generations, model, population, strings, fitness, or none"},
+          }};
+}
+
+Arguments with_illigal_file(const Arguments& given) {
+  const std::optional<std::string> path = given.text("illigal");
+  if (!path) {
+    return given;
+  }
+  const IlligalFile file = read_illigal(*path);
+  Arguments::Settings settings = given.settings();
+  const auto set = [&](const std::string& name, const auto& value) {
+    settings.insert(
+        {name, {.text = fmt::to_string(value), .origin = quote_path(*path) + ": " + name}});
+  };
+  if (!given.has("file")) {
+    set("length", file.length);
+  }
+  set("seed", std::llround(file.seed * 1e9));
+  set("population", file.population);
+  set("crossover", file.crossover);
+  set("tournament", file.tournament);
+  set("linkage", file.learn_model ? "on" : "off");
+  set("until", std::array{"converged", "limit", "level"}.at(static_cast<std::size_t>(file.stop)));
+  if (file.stop == IlligalFile::Stop::max_generations) {
+    set("max-generations", file.generations);
+  }
+  set("report",
+      fmt::format("generations{}{}{}{}", file.report_model ? ",model" : "",
+                  file.report_population ? ",population" : "", file.report_string ? ",strings" : "",
+                  file.report_fitness ? ",fitness" : ""));
+  return Arguments(std::move(settings));
+}
+
+Variant read_variant(const Arguments& arguments) {
+  return {.linkage = read_choice(arguments, "linkage", {"on", "off"}) == 0,
+          .until = static_cast<Variant::Until>(
+              read_choice(arguments, "until", {"target", "level", "converged", "limit"}))};
+}
+
+GenerationReport::GenerationReport(const Arguments& arguments)
+    // On one terminal, only the progress line can print without garbling itself.
+    : as_progress_(arguments.flag("json") ||
+                   (!arguments.flag("quiet") && ::isatty(STDOUT_FILENO) != 0 &&
+                    ::isatty(STDERR_FILENO) != 0)) {
+  bool none = false;
+  const std::array parts{&none, &generations_, &model_, &population_, &strings_, &fitness_};
+  for (const Arguments& item : arguments.each("report")) {
+    *parts.at(read_choice(item, "report",
+                          {"none", "generations", "model", "population", "strings", "fitness"})) =
+        true;
+  }
+  // Strings and fitness are shown within the other parts, and a population is nothing without them.
+  generations_ |= (strings_ || fitness_) && !population_;
+  if (population_ && !strings_ && !fitness_) {
+    strings_ = fitness_ = true;
+  }
+}
+
+std::string GenerationReport::individual(std::string_view string, double fitness) const {
+  return fmt::format("{}{}\n", strings_ ? string : "",
+                     fitness_ ? fmt::format("   f= {}", fitness) : "");
+}
+
+void GenerationReport::print(const Evolution& evolution, Backend& backend,
+                             ProgressLine& line) const {
+  const auto write = [&](std::string_view text) {
+    if (as_progress_) {
+      line.note(text.substr(0, text.size() - 1));
+    } else {
+      cli::print(text);
+    }
+  };
+  const Progress& progress = evolution.standing();
+  if (model_ && !progress.model.groups.empty()) {
+    write(model_text(progress.model));
+  }
+  if (!generations_ && !population_) {
+    return;
+  }
+  const std::vector<Score> scores = present_scores(backend, 0, progress.population);
+  if (generations_) {
+    const auto best = static_cast<std::uint32_t>(std::ranges::max_element(scores) - scores.begin());
+    write(
+        fmt::format("generation      : {}\nbest fitness    : {}\navg fitness     : {:.10g}\n"
+                    "best chromosome : {}",
+                    progress.generations, progress.population_best, evolution.mean_fitness(),
+                    individual(backend.strings(best, 1).string(0), progress.population_best)));
+  }
+  constexpr std::uint32_t batch = 512;
+  for (std::uint32_t first = 0; population_ && first < progress.population; first += batch) {
+    const BitMatrix strings = backend.strings(first, std::min(batch, progress.population - first));
+    std::string text;
+    for (std::uint32_t i = 0; i < strings.count(); ++i) {
+      text += individual(strings.string(i), evolution.goal().problem->fitness(scores[first + i]));
+    }
+    write(text);
+  }
+  write(std::string(60, '-') + '\n');
+}
+
+}  // namespace ecga::cli

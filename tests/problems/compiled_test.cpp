@@ -1,0 +1,174 @@
+// Errors, the cache and awkward files are tested through the program, in test_fitness_flag.py.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <ecga/compiled.hpp>
+#include <ecga/function_problem.hpp>
+#include <ecga/run.hpp>
+
+#include "problems/compiled/embedded.hpp"
+#include "problems/compiled/gpu_compiler.hpp"
+#include "support/backends.hpp"
+#include "support/scratch.hpp"
+
+#ifdef ECGA_WITH_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
+namespace ecga {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::refuses;
+
+/// Writes a source file beside a cache of the tests' own.
+fs::path source_file(std::string_view text) {
+  static const testing::Scratch scratch;
+  ::setenv("XDG_CACHE_HOME", scratch.path().c_str(), 1);
+  testing::write_file(scratch / "mine.cpp", text);
+  return scratch / "mine.cpp";
+}
+
+fs::path habits() { return source_file(testing::read_file(ECGA_HABITS)); }
+
+constexpr RunOptions short_run{.population = 1001,
+                               .tournament = 4,
+                               .model = {.search = Search::screened},
+                               .stop = {.max_generations = 1},
+                               .seed = 1};
+
+void expect_same_run(const RunResult& result, const RunResult& expected) {
+  EXPECT_EQ(result.population_hash, expected.population_hash);
+  EXPECT_EQ(result.best_solution, expected.best_solution);
+  EXPECT_EQ(result.best_fitness, expected.best_fitness);
+}
+
+using CompiledRun = testing::BackendTest;
+ECGA_TEST_ON_BOTH_BACKENDS(CompiledRun);
+
+TEST_P(CompiledRun, IsTheRunOfTheSameFunctionBuiltIn) {
+  const fs::path path = source_file(R"(
+    ECGA_FUNCTION double fitness(ecga::Bits x) {
+      double sum = 0, zero = 0;
+      for (int i = 0; i < x.size(); ++i) sum += x[i] * (i % 7 - 2);
+      return x[0] ? zero / zero : sum;
+    })");
+  const auto same = [](Bits x) {
+    double sum = 0;
+    for (int i = 0; i < x.size(); ++i) {
+      sum += x[i] * ((i % 7) - 2);
+    }
+    return x[0] == 1 ? std::nan("") : sum;
+  };
+  // The longest is past what the GPU stages in shared memory.
+  for (const std::uint32_t length : {1U, 33U, 257U, 2049U}) {
+    const Sense sense = length == 33 ? Sense::minimize : Sense::maximize;
+    RunOptions options = short_run;
+    options.population = length > 1000 ? 65 : 1001;
+    expect_same_run(run(engine(), *compile_problem(path, length, sense), options),
+                    run(engine(), FunctionProblem(length, same, {.sense = sense}), options));
+  }
+}
+
+TEST_P(CompiledRun, PlainArithmeticAgreesWithTheHostToTheLastBit) {
+  const auto problem = compile_problem(habits(), 70);
+  const RunResult result = run(engine(), *problem, short_run);
+  EXPECT_EQ(evaluate(*problem, result.best_solution), result.best_fitness);
+  Engine host({.backend = BackendKind::cpu, .threads = 1});
+  expect_same_run(result, run(host, *problem, short_run));
+}
+
+TEST_P(CompiledRun, AnUnmarkedSourceRunsOnTheHostAndWhatItThrowsOutlivesIt) {
+  const fs::path path = source_file(R"(
+    #include <exception>
+    struct Jam : std::exception { const char* what() const noexcept override { return "jam"; } };
+    double fitness(ecga::Bits) { throw Jam(); })");
+  std::string message;
+  try {
+    static_cast<void>(run(engine(), *compile_problem(path, 5), short_run));
+  } catch (const std::exception& error) {
+    message = error.what();
+  }
+  EXPECT_EQ(message, "jam");
+}
+
+TEST_P(CompiledRun, AnErrorNamesTheUsersLine) {
+  const auto problem =
+      compile_problem(source_file("\nECGA_FUNCTION double fitness(ecga::Bits) {\nreturn y; }"), 5);
+  EXPECT_TRUE(refuses([&] { return run(engine(), *problem, short_run); }, "mine.cpp', line 3: "));
+}
+
+constexpr std::string_view horner = R"(
+  ECGA_FUNCTION double fitness(ecga::Reals x) {
+    double sum = 0;
+    for (double value : x) sum = sum * 0.3 + value;
+    return sum;
+  })";
+
+TEST(CompiledReals, EvaluatesEachVector) {
+  const std::vector<double> vectors{10, 1, 20, 2};
+  std::vector<double> values(2);
+  compile_real_problem(source_file(horner), 2)->evaluate(vectors, values);
+  EXPECT_EQ(values, (std::vector<double>{4, 8}));
+}
+
+#ifdef ECGA_WITH_CUDA
+
+TEST(CompiledReals, AgreesWithTheHostOnCuda) {
+  if (!why_no_gpu().empty()) {
+    GTEST_SKIP() << why_no_gpu();
+  }
+  constexpr std::size_t count = 131;
+  constexpr std::size_t numbers = 33 * count;
+  std::vector<double> vectors(numbers);
+  for (std::size_t i = 0; i < numbers; ++i) {
+    vectors[i] = std::sin(i);
+  }
+  const auto problem = compile_real_problem(source_file(horner), 33);
+  std::vector<double> expected(count);
+  problem->evaluate(vectors, expected);
+
+  void* memory = nullptr;
+  ASSERT_EQ(cudaMalloc(&memory, (numbers + count) * sizeof(double)), cudaSuccess);
+  const std::unique_ptr<void, decltype(&cudaFree)> owner(memory, cudaFree);
+  auto* device = static_cast<double*>(memory);
+  cudaMemcpy(device, vectors.data(), numbers * sizeof(double), cudaMemcpyDefault);
+  problem->device_evaluator(nullptr)->evaluate(device, count, device + numbers);
+  std::vector<double> values(count);
+  cudaMemcpy(values.data(), device + numbers, count * sizeof(double), cudaMemcpyDefault);
+  EXPECT_EQ(values, expected);
+}
+
+std::string compile_bits(const fs::path& path, int architecture) {
+  return compile_for_gpu(compiled::Source(path, "Bits", 550), compiled::embedded::bits_kernel,
+                         architecture);
+}
+
+TEST(Nvrtc, MakesMachineCodeWithoutAGpu) {
+  EXPECT_TRUE(compile_bits(habits(), 75).starts_with("\177ELF"));
+}
+
+TEST(Nvrtc, MakesPtxForAnUnknownGpuAndNeverContracts) {
+  const std::string ptx = compile_for_gpu(compiled::Source(source_file(horner), "Reals", 3),
+                                          compiled::embedded::reals_kernel, 99);
+  EXPECT_NE(ptx.find(".target sm_90"), std::string::npos);
+  EXPECT_NE(ptx.find("mul.rn.f64"), std::string::npos);
+  EXPECT_EQ(ptx.find("fma."), std::string::npos);
+}
+
+TEST(Nvrtc, AnErrorSaysWhereItIsAndWhatToDo) {
+  for (const auto& [text, words] :
+       {std::pair{"\n#include <vector>", "mine.cpp', line 2: could not open"},
+        {"\n#include <vector>", "remove ECGA_FUNCTION"},
+        {"double fitness(ecga::Bits x) { if (x[0]) return 1; }", "line 1: missing return"},
+        {"double fitness(ecga::Reals) { return 1; }", "must define 'double fitness(ecga::Bits"}}) {
+    const fs::path path = source_file(text);
+    EXPECT_TRUE(refuses([&] { return compile_bits(path, 90); }, words));
+  }
+}
+
+#endif
+
+}  // namespace
+}  // namespace ecga
