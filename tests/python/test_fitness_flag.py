@@ -36,7 +36,7 @@ def compilations(ecga):
 
 
 def score(ecga, source="f.cpp", solution="0110"):
-    return ecga.json("evaluate", f"--fitness={source}", "--solution", solution)["fitness"]
+    return ecga.json("evaluate", "--fitness", source, "--solution", solution)["fitness"]
 
 
 def test_a_source_is_solved_in_either_sense(ecga):
@@ -83,6 +83,7 @@ def test_an_included_file_is_part_of_the_content(ecga, tmp_path):
     ("text", "words"),
     [
         ('#include "f.cpp.h"\n\n' + returning("y"), ["'f.cpp', line 3: ", "return y; }"]),
+        ('#if 0\n#include "f.cpp.h"\n#endif\n' + returning("y"), ["'f.cpp', line 4: "]),
         ('#include "gone.h"', ["line 1: ", "gone.h"]),
         ("double fitness(ecga::Bits x) {\n if (x[0]) return 1;\n}", ["line 3: ", "non-void"]),
         ("", ["must define 'double fitness(ecga::Bits x)'"]),
@@ -143,9 +144,9 @@ def test_a_cache_that_cannot_be_written_is_done_without(ecga, tmp_path):
 @pytest.mark.parametrize("value", ['__builtin_nan("")', "__builtin_inf()", "-__builtin_inf()"])
 def test_a_fitness_that_is_not_finite_leaves_valid_json(ecga, tmp_path, value):
     (tmp_path / "f.cpp").write_text(returning(value))
-    words = ("--fitness", "f.cpp", "--length", 12, "--log", "log", "--checkpoint", "saved")
-    first, _ = ecga.end("run", *words, "--max-generations", 1, "--json")
-    second, _ = ecga.end("run", "--resume", "saved", "--max-generations", 2, "--json")
+    words = ("run", "--log", "log", "--json", "--max-generations")
+    first, _ = ecga.end(*words, 1, "--fitness", "f.cpp", "--length", 12, "--checkpoint", "saved")
+    second, _ = ecga.end(*words, 2, "--resume", "saved")
     lines = [first, second, *(tmp_path / "log").read_text().splitlines()]
     fitnesses = [json.loads(line, parse_constant=pytest.fail)["best_fitness"] for line in lines]
     assert fitnesses == [None] * 5

@@ -59,7 +59,7 @@ def test_each_stop_rule_is_the_originals(ecga):
 
 
 def test_found_optima_also_stops_where_all_strings_tie(ecga):
-    write(ecga, stop_criteria="found_optima")
+    write(ecga, stop_criteria="found_optima", population_size=200)
     words = (*RUN, "--problem", "folded-trap", "--length", 24, "--target", 1000)
     level, converged = ecga.json(*words), ecga.json(*words, "--until", "converged")
     assert level["stop_reason"] == "converged"
