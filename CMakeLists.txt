@@ -52,6 +52,7 @@ add_subdirectory(problems)
 add_subdirectory(src/ecga)
 add_subdirectory(src/ga)
 add_subdirectory(src/de)
+add_subdirectory(src/hybrid)
 add_subdirectory(src/experiments)
 add_subdirectory(src/cli)
 

@@ -13,6 +13,7 @@
 #include "core/permutation.hpp"
 #include "problems/block_sum.hpp"
 #include "problems/generators.hpp"
+#include "problems/lazy_terms.hpp"
 #include "problems/term_sum.hpp"
 
 namespace ecga {
@@ -209,6 +210,17 @@ class SuiteProblem final : public Problem {
 
   [[nodiscard]] std::optional<double> optimum() const override { return fitness(optimum_); }
 
+  [[nodiscard]] const Terms* terms() const override {
+    return terms_.get([&] {
+      Terms terms(length());
+      for (std::size_t block = 0; block < sum_.literals.size(); ++block) {
+        const std::span<const std::uint32_t> literals = sum_.literals[block];
+        terms.add_count(literals, {&sum_.values[sum_.first_value[block]], literals.size() + 1});
+      }
+      return terms;
+    });
+  }
+
   [[nodiscard]] Groups true_groups() const override {
     Groups groups(true_blocks_);
     for (std::size_t block = 0; block < groups.size(); ++block) {
@@ -268,6 +280,7 @@ class SuiteProblem final : public Problem {
   Kind kind_;
   SuiteOptions options_;
   BlockSum sum_;
+  LazyTerms terms_;
   std::size_t true_blocks_ = 0;  ///< The first blocks of the sum are the true groups.
   Score optimum_ = 0;            ///< Every block is at its best when all its literals are true.
 };

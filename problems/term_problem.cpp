@@ -5,8 +5,35 @@
 #include <limits>
 #include <utility>
 
+#include "problems/lazy_terms.hpp"
+
 namespace ecga {
 namespace {
+
+/// Leaves out the constant.
+Terms terms_of(const TermSum& sum, std::uint32_t length) {
+  Terms terms(length);
+  std::vector<Score> values;
+  for (std::size_t product = 0; product < sum.products.size(); ++product) {
+    values.assign(sum.products[product].size(), 0);
+    values.push_back(sum.weights[product]);
+    terms.add_count(sum.products[product], values);
+  }
+  for (std::size_t table = 0; table < sum.tables.size(); ++table) {
+    std::vector<std::uint32_t> variables;
+    std::size_t flipped = 0;
+    for (const std::uint32_t literal : sum.tables[table]) {
+      variables.insert(variables.begin(), literal / 2);
+      flipped = (2 * flipped) + (literal % 2);
+    }
+    values.resize(std::size_t{1} << variables.size());
+    for (std::size_t pattern = 0; pattern < values.size(); ++pattern) {
+      values[pattern] = sum.values[sum.first_value[table] + (pattern ^ flipped)];
+    }
+    terms.add_table(variables, values);
+  }
+  return terms;
+}
 
 class TermProblem final : public Problem {
  public:
@@ -64,6 +91,11 @@ class TermProblem final : public Problem {
     return instance_.bound ? std::optional(fitness(*instance_.bound)) : std::nullopt;
   }
 
+  [[nodiscard]] const Terms* terms() const override {
+    return instance_.apart ? nullptr
+                           : terms_.get([&] { return terms_of(instance_.sum, length()); });
+  }
+
   [[nodiscard]] Groups true_groups() const override {
     Groups groups(instance_.sum.tables.size());
     for (std::size_t table = 0; table < groups.size(); ++table) {
@@ -82,6 +114,7 @@ class TermProblem final : public Problem {
 
   TermInstance instance_;
   long double scale_;
+  LazyTerms terms_;
 };
 
 }  // namespace

@@ -31,6 +31,7 @@ add_executable(ecga_cli
   run_records.cpp
   run_report.cpp
   shared_options.cpp
+  solve.cpp
   study_options.cpp
   sweep.cpp)
 set_target_properties(ecga_cli PROPERTIES OUTPUT_NAME ecga)

@@ -9,6 +9,7 @@ namespace ecga::cli {
 // Each is defined in the file of its name.
 [[nodiscard]] Command run_command();
 [[nodiscard]] Command ga_command();
+[[nodiscard]] Command solve_command();
 [[nodiscard]] Command model_command();
 [[nodiscard]] Command evaluate_command();
 [[nodiscard]] Command bench_command();
@@ -22,9 +23,9 @@ namespace ecga::cli {
 /// In the order of the help.
 [[nodiscard]] inline std::vector<Command> commands() {
   return {
-      run_command(),      ga_command(),      de_command(),    model_command(),
-      evaluate_command(), bench_command(),   sweep_command(), merge_command(),
-      bisect_command(),   compare_command(), info_command(),
+      run_command(),   solve_command(),    ga_command(),      de_command(),
+      model_command(), evaluate_command(), bench_command(),   sweep_command(),
+      merge_command(), bisect_command(),   compare_command(), info_command(),
   };
 }
 

@@ -17,5 +17,6 @@ target_sources(ecga PRIVATE
   random.cpp
   stop_rules.cpp
   stored_run.cpp
+  terms.cpp
   text.cpp
   unpack.cpp)

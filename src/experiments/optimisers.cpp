@@ -11,6 +11,7 @@
 #include "de/differential_evolution.hpp"
 #include "ecga/evolution.hpp"
 #include "ga/simple_ga.hpp"
+#include "hybrid/solver.hpp"
 
 namespace ecga {
 namespace {
@@ -64,6 +65,7 @@ constexpr std::array makers{
     maker<Evolution>(),
     maker<SimpleGa>(),
     maker<DifferentialEvolution, RealProblem>(),
+    maker<Solver>(),
 };
 
 }  // namespace

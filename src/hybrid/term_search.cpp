@@ -1,0 +1,129 @@
+#include "hybrid/term_search.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "hybrid/elimination.hpp"
+#include "kernels/cpu/team.hpp"
+
+namespace ecga::hybrid {
+namespace {
+
+struct Temperatures {
+  double hot = 1;
+  double cold = 1;
+};
+
+/// From what single flips lose at a local optimum: at first a typical one is often taken, and at
+/// last even a small one hardly ever.
+Temperatures temperatures_at(const Walker& walker) {
+  std::vector<double> losses;
+  for (const Score gain : walker.gains()) {
+    losses.push_back(static_cast<double>(-gain));
+  }
+  const double total = std::accumulate(losses.begin(), losses.end(), 0.0);
+  // Smaller ones are ties, or the rounding of a learnt model.
+  std::erase_if(losses, [&](double loss) { return loss <= total * 0x1p-46; });
+  if (losses.empty()) {
+    return {};
+  }
+  const auto small = losses.begin() + (std::ssize(losses) / 10);
+  std::ranges::nth_element(losses, small);
+  return {.hot = total / static_cast<double>(losses.size()) / 3, .cold = *small / 8};
+}
+
+/// The complement is as good as the donor where the terms are symmetric, as those of a cut are.
+void mix_both_ways(Walker& walker, String donor) {
+  walker.mix(donor);
+  for (std::uint8_t& bit : donor) {
+    bit ^= 1U;
+  }
+  walker.mix(donor);
+}
+
+}  // namespace
+
+/// It may take about as long as the annealing so far has.
+bool TermSearch::try_elimination(SearchState& state, const StopSignal& stop) const {
+  const std::uint64_t cheap =
+      (1024 * std::uint64_t{terms_.length()}) + (4 * terms_.values().size());
+  const std::uint64_t most =
+      std::min(cheap + (state.rounds > 0 ? state.priced : 0), std::uint64_t{1} << 28U);
+  std::optional<Optimum> optimum = eliminate(terms_, most, stop);
+  if (optimum) {
+    state.best = std::move(optimum->string);
+    state.priced += optimum->entries;
+    state.proved = 1;
+  }
+  return optimum.has_value();
+}
+
+bool TermSearch::advance(SearchState& state, std::uint64_t seed, std::uint64_t epoch,
+                         std::uint32_t threads, const StopSignal& stop) {
+  if (state.rounds % 4 == 0 && try_elimination(state, stop)) {
+    return true;
+  }
+  if (!landscape_) {
+    landscape_.emplace(terms_);
+  }
+  const std::uint64_t round = state.rounds++;
+  const auto dice_of = [&](std::size_t run) {
+    return Dice(seed, Purpose::solve_start, epoch, static_cast<std::uint32_t>(run));
+  };
+  Walker best(*landscape_, state.best.empty() ? dice_of(0).string(terms_.length()) : state.best,
+              stop);
+  const Score before = best.sum();
+  best.climb();
+
+  // The first round only climbs, so that an answer comes soon.
+  if (round > 0) {
+    const Temperatures range = temperatures_at(best);
+    const std::uint64_t step = std::min<std::uint64_t>(round - 1, 22);
+    const std::uint64_t sweeps = (8 + (4 * (step % 2))) << (step / 2);
+    std::vector<std::optional<Walker>> runs(size() > 1U << 20U ? 2 : 8);
+    cpu::Team{.threads = threads}.for_each(runs.size(), [&](std::size_t run, std::size_t) {
+      Dice dice = dice_of(run);
+      runs[run].emplace(*landscape_, dice.string(terms_.length()), stop);
+      runs[run]->anneal(range.hot, range.cold, sweeps, dice);
+    });
+    for (std::size_t distance = 1; distance < runs.size(); distance *= 2) {
+      for (std::size_t run = 0; run < runs.size(); run += 2 * distance) {
+        mix_both_ways(*runs[run], runs[run + distance]->string());
+      }
+    }
+    for (const std::optional<Walker>& run : runs) {
+      mix_both_ways(best, run->string());
+      state.priced += run->priced();
+      state.sweeps += sweeps;
+    }
+  }
+  state.priced += best.priced();
+  state.best = best.string();
+  return round == 0 || best.sum() > before;
+}
+
+Groups groups_of(const Terms& terms) {
+  Groups groups;
+  std::vector<bool> linked(terms.length());
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    if (const auto inputs = terms.inputs(term); inputs.size() > 1) {
+      Group& group = groups.emplace_back();
+      for (const Terms::Input& input : inputs) {
+        group.push_back(input.variable);
+        linked[input.variable] = true;
+      }
+    }
+  }
+  for (std::uint32_t variable = 0; variable < linked.size(); ++variable) {
+    if (!linked[variable]) {
+      groups.push_back({variable});
+    }
+  }
+  std::ranges::sort(groups);
+  groups.erase(std::ranges::unique(groups).begin(), groups.end());
+  return groups;
+}
+
+}  // namespace ecga::hybrid
