@@ -21,3 +21,14 @@ add_subdirectory(problems)
 add_subdirectory(ecga)
 add_subdirectory(experiments)
 add_subdirectory(cli)
+
+option(ECGA_FUZZ "Offer the target fuzzers, which builds the parsers' fuzz targets with clang" OFF)
+if(ECGA_FUZZ)
+  find_program(ECGA_CLANG NAMES clang++-19 clang++ REQUIRED)
+  include(ExternalProject)
+  ExternalProject_Add(fuzzers
+    SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/fuzz
+    BINARY_DIR ${PROJECT_BINARY_DIR}/fuzz
+    CMAKE_ARGS -DCMAKE_CXX_COMPILER=${ECGA_CLANG}
+    BUILD_ALWAYS ON EXCLUDE_FROM_ALL ON INSTALL_COMMAND "")
+endif()

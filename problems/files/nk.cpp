@@ -72,9 +72,9 @@ TermInstance read_nk(Words words, const FileOptions& options, Warnings& warnings
   }
   // The stated optimum may be the sum of values before they were rounded, and so out of reach.
   result.optimum = best_of_chain(result.sum, step);
-  const long double slack =
-      (Decimal{1, std::min(stated.exponent, 0)}.scaled(fixed.places) + tables) / 2 +
-      std::abs(stated.scaled(fixed.places)) * 1e-12L;
+  const long double last_digit = Decimal{1, std::min(stated.exponent, 0)}.scaled(fixed.places);
+  const long double slack = ((last_digit + (fixed.places > 0 ? tables : 0)) / 2) +
+                            (std::abs(stated.scaled(fixed.places)) * 1e-12L);
   if (result.sense == Sense::maximize &&
       std::abs(stated.scaled(fixed.places) - *result.optimum) > slack) {
     warnings.push_back(words.message(

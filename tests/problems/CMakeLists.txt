@@ -10,3 +10,4 @@ target_compile_definitions(test_fitness PRIVATE
 if(ECGA_CUDA)
   target_link_libraries(test_fitness PRIVATE CUDA::cudart_static)
 endif()
+add_subdirectory(files)

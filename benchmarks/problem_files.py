@@ -1,0 +1,139 @@
+"""Times reading problem files of 10 and 100 MB, refusing endless ones, and scoring.
+
+Exits with 1 if reading is not linear or is slower than PySAT's (pip install python-sat), or if a
+refusal takes over a second. Reading is timed as the CPU seconds of a whole `ecga evaluate`.
+"""
+
+import argparse
+import gzip
+import importlib
+import json
+import lzma
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+VARIABLES = 100_000
+MEGABYTE = 10**6
+LINEAR = 1.5  # The most that a byte of the larger file may cost over one of the smaller.
+PACKERS: dict[str, Callable[[bytes], bytes]] = {
+    "": bytes,
+    ".gz": lambda data: gzip.compress(data, 6),
+    ".xz": lambda data: lzma.compress(data, preset=1),
+}
+
+
+def clause(variables: int) -> str:
+    chosen = random.sample(range(1, variables + 1), 3)
+    return " ".join(str(random.choice((v, -v))) for v in chosen) + " 0\n"
+
+
+def edge(variables: int) -> str:
+    a, b = random.sample(range(1, variables + 1), 2)
+    return f"{a} {b} {random.uniform(-1, 1):.6f}\n"
+
+
+FORMATS: dict[str, tuple[str, Callable[[int], str]]] = {
+    "cnf": ("p cnf {} {}\n", clause),
+    "wcnf": ("p wcnf {} {} 99\n", lambda n: f"{random.randint(1, 120)} {clause(n)}"),
+    "maxcut": ("{} {}\n", edge),
+}
+
+
+def cpu_seconds(command: list[str], refusal: str = "") -> float:
+    def cap() -> None:
+        resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap, check=False)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode != (2 if refusal else 0) or refusal not in done.stderr:
+        sys.exit(f"unexpected status {done.returncode}: {done.stderr}")
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def time_reading(evaluate: list[str], path: Path) -> bool:
+    print(f"{'CPU seconds':12} {'10 MB':>7} {'100 MB':>7}")
+    met = True
+    for name, suffix in [("cnf", s) for s in PACKERS] + [("wcnf", ""), ("maxcut", "")]:
+        header, line = FORMATS[name]
+        block = "".join(line(VARIABLES) for _ in range(60_000)).encode()[:MEGABYTE]
+        block = block[: block.rindex(b"\n") + 1]
+        pack = PACKERS[suffix]
+        ours, theirs = [], []
+        for copies in (10, 100):
+            top = header.format(VARIABLES, copies * block.count(b"\n")).encode()
+            path.write_bytes(pack(top) + pack(block) * copies)
+            ours.append(cpu_seconds(evaluate))
+            if name + suffix == "cnf":
+                reader = importlib.import_module("pysat.formula").CNF
+                start = time.process_time()
+                formula = reader(from_file=str(path))
+                theirs.append(time.process_time() - start)
+                del formula
+        print(f"{name + suffix:12} {ours[0]:7.2f} {ours[1]:7.2f}")
+        met &= ours[1] <= 10 * LINEAR * ours[0]
+        if theirs:
+            print(f"{'cnf, PySAT':12} {theirs[0]:7.2f} {theirs[1]:7.2f}")
+            met &= all(a <= b for a, b in zip(ours, theirs, strict=True))
+    return met
+
+
+def time_refusals(evaluate: list[str], path: Path) -> bool:
+    path.write_text(f"p cnf {10**12} 1\n1 0\n")
+    seconds = {"10^12 variables": cpu_seconds(evaluate, "16777216")}
+    for suffix in (".gz", ".xz"):
+        for filling in (b"\0", b"\n", b"c comment\n", b"1 -2 3 0\n"):
+            pack = PACKERS[suffix]
+            path.write_bytes(pack(b"p cnf 3 1\n") + pack(filling * MEGABYTE) * 2000)
+            cause = "not text" if filling == b"\0" else "expands past"
+            seconds[f"{filling!r} in {suffix}"] = cpu_seconds(evaluate, cause)
+    for name, taken in seconds.items():
+        print(f"refusing {name:24} {taken:5.2f} s")
+    return max(seconds.values()) <= 1
+
+
+def time_scoring(program: str, backend: str, population: int, path: Path) -> None:
+    """The first population of a run, so drawing its strings is included."""
+    run = [program, "run", "--json", "--quiet", "--backend", backend, "--threads", "1"]
+    run += ["--seed", "1", "--population", str(population), "--max-generations", "0"]
+    suite = ("onemax", "nk", "spin-glass", "knapsack")
+    problems = {name: ["--problem", name, "--length", "1024"] for name in suite}
+    for name, (header, line) in FORMATS.items():
+        file = path.with_suffix(f".{name}")
+        file.write_text(header.format(1024, 10_000) + "".join(line(1024) for _ in range(10_000)))
+        problems[f"{name}, 10,000 lines"] = ["--file", str(file)]
+    for name, flags in problems.items():
+        result = json.loads(subprocess.check_output(run + flags))
+        rate = population / result["sample_seconds"]
+        print(
+            f"{name:22} {rate / 1e6:9.2f} million strings a second on {result['device']}",
+            flush=True,
+        )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["reading", "refusals", "scoring"])
+    parser.add_argument("--program", default=str(Path(__file__).parents[1] / "build/ecga"))
+    parser.add_argument("--backend", default="auto", help="for scoring")
+    parser.add_argument("--population", type=int, default=2**16, help="for scoring")
+    options = parser.parse_args()
+    random.seed(1)
+    with tempfile.TemporaryDirectory() as directory:
+        path = Path(directory, "problem")
+        if options.part == "scoring":
+            time_scoring(options.program, options.backend, options.population, path)
+            return 0
+        evaluate = [options.program, "evaluate", "--file", str(path), "--solution", "0" * VARIABLES]
+        timer = time_reading if options.part == "reading" else time_refusals
+        return int(not timer(evaluate, path))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

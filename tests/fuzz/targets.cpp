@@ -1,0 +1,103 @@
+#include "fuzz/targets.hpp"
+
+#include <cmath>
+#include <ecga/error.hpp>
+#include <ecga/problem_file.hpp>
+#include <ecga/table.hpp>
+#include <initializer_list>
+#include <stdexcept>
+
+#include "ecga/illigal_file.hpp"
+
+namespace ecga::fuzz {
+namespace {
+
+void require(bool condition, const char* promise) {
+  if (!condition) {
+    throw std::logic_error(promise);
+  }
+}
+
+template <class Read>
+void accept_or_refuse(const Read& read) {
+  try {
+    read();
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    require(message.starts_with('\'') && message.find_first_of("\r\n") == std::string_view::npos,
+            "a refusal is one line that names the file");
+  }
+}
+
+/// Scores every setting of the first variables, repeated along the string.
+void check_scores(const Problem& problem, bool optimum_is_proved) {
+  constexpr std::uint32_t free_bits = 4;
+  BitMatrix strings(1U << free_bits, problem.length());
+  for (std::uint32_t variable = 0; variable < problem.length(); ++variable) {
+    for (std::uint32_t i = 0; i < strings.count(); ++i) {
+      strings.set(i, variable, (i >> (variable % free_bits)) % 2 == 1);
+    }
+  }
+  std::vector<Score> scores(strings.count());
+  problem.evaluate(strings.view(), scores);
+  const std::optional<double> best = optimum_is_proved ? problem.optimum() : problem.bound();
+  for (const Score score : scores) {
+    const double fitness = problem.fitness(score);
+    require(std::isfinite(fitness) == (problem.feasible(score) != false),
+            "a fitness is finite just when the string is feasible");
+    require(!best || (problem.sense() == Sense::maximize ? fitness <= *best : fitness >= *best),
+            "no string beats the bound");
+  }
+}
+
+void read_as(const char* path, std::initializer_list<FileOptions> choices) {
+  for (const FileOptions& options : choices) {
+    accept_or_refuse([&] {
+      const std::unique_ptr<Problem> problem = read_problem(path, options).problem;
+      require(problem->length() > 0 && problem->length() <= max_length, "the length is in range");
+      if (problem->length() <= 1000) {
+        check_scores(*problem, options.format == FileFormat::nk);
+      }
+    });
+  }
+}
+
+}  // namespace
+
+void clauses(const char* path) {
+  read_as(
+      path,
+      {{}, {.format = FileFormat::cnf}, {.format = FileFormat::wcnf, .sense = Sense::maximize}});
+}
+
+void quadratic(const char* path) {
+  read_as(path, {{},
+                 {.format = FileFormat::maxcut, .sense = Sense::minimize},
+                 {.format = FileFormat::orlib, .instance = 2},
+                 {.format = FileFormat::qubo},
+                 {.format = FileFormat::spin}});
+}
+
+void nk(const char* path) {
+  read_as(path, {{.format = FileFormat::nk}, {.format = FileFormat::nk, .sense = Sense::minimize}});
+}
+
+void table(const char* path) {
+  accept_or_refuse([path] {
+    const BinaryTable read = read_table(path);
+    require(read.rows.count() > 0 && read.rows.length() > 0, "a table has cells");
+    require(read.names.empty() || read.names.size() == read.rows.length(),
+            "a header names every column");
+  });
+}
+
+void illigal(const char* path) {
+  accept_or_refuse([path] {
+    const IlligalFile read = read_illigal(path);
+    require(read.length > 0 && read.length <= max_length && read.population > 0 &&
+                read.crossover >= 0 && read.crossover <= 1,
+            "the parameters are in range");
+  });
+}
+
+}  // namespace ecga::fuzz

@@ -1,0 +1,13 @@
+#pragma once
+
+// Each gives any file to one parser. It throws if the parser does anything but make a sound result
+// or refuse the file in one line.
+namespace ecga::fuzz {
+
+void clauses(const char* path);
+void quadratic(const char* path);
+void nk(const char* path);
+void table(const char* path);
+void illigal(const char* path);
+
+}  // namespace ecga::fuzz

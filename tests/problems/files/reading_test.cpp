@@ -1,0 +1,223 @@
+#include <algorithm>
+#include <limits>
+#include <map>
+
+#include "fuzz/targets.hpp"
+#include "problems/files/text_problem.hpp"
+
+namespace ecga {
+namespace {
+
+using testing::read_text;
+using Best = std::pair<double, std::string>;
+
+/// The best fitness, and the first string that has it.
+Best best_of(const Problem& problem) {
+  const BitMatrix strings = testing::all_strings(problem.length());
+  const std::vector<Score> scores = testing::scores_of(problem, strings);
+  const auto best = std::ranges::max_element(scores);
+  return {problem.fitness(*best),
+          strings.string(static_cast<std::uint32_t>(best - scores.begin()))};
+}
+
+Best best_of(std::string_view text, const FileOptions& options = {}) {
+  const ProblemFile file = read_text(text, options);
+  EXPECT_EQ(file.warnings, std::vector<std::string>{}) << text;
+  return best_of(*file.problem);
+}
+
+std::optional<std::int64_t> exact(std::string_view text, const std::string& solution) {
+  const auto problem = read_text(text).problem;
+  return problem->exact_fitness(score(*problem, solution));
+}
+
+::testing::AssertionResult refused(std::string_view text, std::string_view words,
+                                   const FileOptions& options = {}) {
+  return testing::refuses([&] { return read_text(text, options); }, words);
+}
+
+::testing::AssertionResult warns(std::string_view text, std::string_view ending) {
+  const std::vector<std::string> warnings = read_text(text).warnings;
+  return ::testing::AssertionResult(warnings.size() == 1 && warnings[0].ends_with(ending))
+         << ::testing::PrintToString(warnings);
+}
+
+std::string replaced(std::string_view text, char letter, std::string_view by) {
+  std::string result;
+  for (const char own : text) {
+    result += own == letter ? by : std::string_view(&own, 1);
+  }
+  return result;
+}
+
+TEST(ProblemFile, HasTheKnownAnswersOfSmallCases) {
+  EXPECT_EQ(best_of("p cnf 2 2\n1\n2 0 -1 0\n%\n0\n"), Best(0, "01"));
+  EXPECT_EQ(best_of("p cnf 1 3\n1 0\nc p cnf 9 9\n1 0\n-1 0\n"), Best(1, "1"));
+  EXPECT_EQ(best_of("p wcnf 1 2\n7 1 0\n4 -1 0\n"), Best(4, "1"));
+  EXPECT_EQ(best_of("h 1 0\nh -1 0\n2 1 0\n").first, std::numeric_limits<double>::infinity());
+  EXPECT_EQ(best_of("4 1\n1 2 3\n"), Best(3, "1000"));
+  EXPECT_EQ(best_of("p qubo unconstrained 1 1 0\n0 0 -2.5e0\n"), Best(-2.5, "1"));
+}
+
+TEST(ProblemFile, ReadsAsTheCleanFileHoweverItWasSaved) {
+  for (const std::string clean :
+       {"p cnf 3 2\n1 -2 0\n3 2 0\n", "p wcnf 2 2 9\n9 1 2 0\n4 -1 0\n", "h 1 2 0\n4 -1 0\n",
+        "3 2\n1 2 3\n2 3 -1.5\n", "1\n2 2\n1 1 3\n1 2 -1\n", "p qubo 0 2 1 1\n0 0 3\n0 1 -1\n",
+        "2 1 1\n1 2 4 3 1 0 0 0\n5\n0 1\n", "2\n-1\n1 2 1\n1 2 1\n2 1 1\n2 1 -1\n"}) {
+    std::string utf16 = "\xff\xfe";
+    for (const char letter : replaced(clean, '\n', "\r\n")) {
+      utf16 += {letter, '\0'};
+    }
+    for (const std::string& saved :
+         {utf16, "\xef\xbb\xbf" + clean, clean.substr(0, clean.size() - 1), clean + "\x1a",
+          "% made by hand\n# today\n" + clean, replaced(clean, '\n', "\r"),
+          replaced(clean, '\n', " \t\r\n\r\n  "), replaced(clean, '\n', " c 1 0\nc p cnf 9 9\n"),
+          replaced(clean, ' ', "\t"), replaced(clean, ' ', std::string(70'000, ' ')),
+          replaced(clean, ' ', ";"), replaced(replaced(clean, ' ', ","), '\n', ",,\n"),
+          replaced(clean, '3', "+3"), replaced(clean, '2', "2.0"), replaced(clean, '4', "0.4e1")}) {
+      const ProblemFile file = read_text(saved);
+      EXPECT_EQ(file.problem->name(), read_text(clean).problem->name()) << saved.substr(0, 99);
+      EXPECT_TRUE(file.warnings.empty()) << saved.substr(0, 99);
+    }
+  }
+}
+
+TEST(ProblemFile, IsNamedByItsContentAlone) {
+  const auto name = [](std::string_view text, std::string_view file = "a") {
+    return read_text(text, {}, file).problem->name();
+  };
+  EXPECT_TRUE(name("p cnf 1 1\n1 0").starts_with("cnf, 1 bit, content "));
+  EXPECT_EQ(name("p cnf 2 1\n1 2 0"), name("p cnf 2 1\n1 2 0", "b.cnf"));
+  EXPECT_NE(name("p cnf 2 1\n1 2 0"), name("p cnf 2 1\n1 -2 0"));
+  EXPECT_NE(name("p cnf 3 2\n1 2 0 3 0"), name("p cnf 3 2\n1 0 2 3 0"));
+  EXPECT_NE(name("2 1\n1 2 15"), name("2 1\n1 2 1.5"));
+}
+
+TEST(ProblemFile, TakesTheExtensionOnlyWhereTheContentIsAmbiguous) {
+  const auto format = [](std::string_view text, std::string_view file) {
+    const std::string name = read_text(text, {}, file).problem->name();
+    return name.substr(0, name.find(','));
+  };
+  EXPECT_EQ(format("2 1 0\n", "a"), "wcnf");
+  EXPECT_EQ(format("2 1 0\n", "a.CNF.gz"), "cnf");
+  EXPECT_EQ(format("2 1 0\nh 1 0\n", "a.cnf"), "wcnf");
+  EXPECT_EQ(format("p wcnf 1 1\n2 1 0\n", "a.cnf"), "wcnf");
+  EXPECT_EQ(format("4 0\n", "a"), "maxcut");
+  EXPECT_EQ(format("2 1\n1 1 5\n", "a.rud"), "maxcut");
+  EXPECT_TRUE(refused("2 1\n1 1 5\n", "give --format maxcut or --format orlib"));
+  EXPECT_EQ(best_of("2 1\n1 1 5\n", {.format = FileFormat::orlib}), Best(5, "10"));
+  EXPECT_TRUE(refused("hello\n", "give --format cnf, wcnf"));
+  EXPECT_TRUE(refused("c nothing\n", "only comments"));
+}
+
+TEST(ProblemFile, TakesTheOtherSenseWhenTold) {
+  const FileOptions high{.sense = Sense::maximize};
+  const FileOptions low{.sense = Sense::minimize};
+  EXPECT_EQ(best_of("h 1 0\n7 1 0\n4 2 0\n", high), Best(4, "10"));
+  EXPECT_EQ(best_of("p qubo 0 2 2 0\n0 0 -2\n1 1 3\n", high), Best(3, "01"));
+  EXPECT_EQ(best_of("3 2\n1 2 3\n2 3 -1\n", low), Best(-1, "110"));
+  EXPECT_EQ(read_text("1 0 1\n2 5\n5\n0\n", low).problem->optimum(), 2);
+  EXPECT_EQ(read_text("1\n-2\n1 1 1\n1 1 1\n", low).problem->optimum(), std::nullopt);
+  EXPECT_EQ(read_text("p cnf 1 1\n1 0\n").problem->bound(), 0);
+  EXPECT_EQ(read_text("p cnf 1 1\n1 0\n", high).problem->bound(), std::nullopt);
+}
+
+TEST(ProblemFile, PicksOneInstanceOfSeveral) {
+  constexpr std::string_view two = "2\n2 1\n1 2 5\n1 1\n1 1 7\n";
+  EXPECT_EQ(best_of(two), Best(10, "11"));
+  EXPECT_EQ(best_of(two, {.instance = 2}), Best(7, "1"));
+  EXPECT_TRUE(refused(two, "no instance 3: the file has 2", {.instance = 3}));
+  EXPECT_TRUE(refused(two, "no instance 0", {.instance = 0}));
+  EXPECT_TRUE(refused("4 1\n1 2 3\n", "a maxcut file holds one", {.instance = 2}));
+}
+
+TEST(ProblemFile, KeepsWholeWeightsExactUpToItsLimits) {
+  constexpr std::string_view full = "9223372036854775806 1 0\n1 2 0\nh 3 0\n";
+  EXPECT_EQ(exact(full, "001"), 9223372036854775807);
+  EXPECT_EQ(exact(full, "011"), 9223372036854775806);
+  EXPECT_EQ(exact(full, "110"), std::nullopt);
+  EXPECT_TRUE(refused("9223372036854775807 1 0\n1 2 0\n", "line 2: the soft weights sum past"));
+  EXPECT_EQ(exact("p wcnf 1 2 18446744073709551615\n18446744073709551615 1 0\n3 -1 0", "1"), 3);
+  EXPECT_EQ(exact("p qubo 0 1 1 0\n0 0 -9223372036854775807", "1"), -9223372036854775807);
+  EXPECT_EQ(exact("2 1\n1 2 2305843009213693951", "10"), 2305843009213693951);
+  EXPECT_TRUE(refused("2 1\n1 2 2305843009213693952", "past the limit of 2305843009213693951"));
+}
+
+TEST(ProblemFile, SumsDecimalsExactlyOrToTheLastPlaceThatFits) {
+  EXPECT_EQ(best_of("3 2\n1 2 0.1\n1 3 0.2\n").first, 0.3);
+  EXPECT_DOUBLE_EQ(best_of("3 2\n1 2 1234.5678901234567\n1 3 1.2345678901234567e-5\n").first,
+                   1234.5678901234567 + 1.2345678901234567e-5);
+  EXPECT_DOUBLE_EQ(best_of("2 1\n1 2 0.12345678901234567890123e-200\n").first,
+                   0.12345678901234567890123e-200);
+  EXPECT_TRUE(warns("3 2\n1 2 1e15\n1 3 1e-9\n", "at which 1 of the smallest are 0"));
+}
+
+TEST(ProblemFile, MakesARoundedOptimumReachable) {
+  for (const std::string_view text :
+       {"2 0 1\n0 0.333 0 0.333\n0.667\n1 0\n",
+        "3\n-1.33333333333333\n1 2 1\n2 3 1\n3 1 1\n1 2 1\n2 3 1\n3 1 -1\n",
+        "3\n-0.667\n1 2 1\n2 3 1\n3 1 1\n1 2 1\n2 3 -1\n3 1 -1\n"}) {
+    EXPECT_EQ(read_text(text).problem->optimum(), best_of(text).first) << text;
+  }
+  constexpr std::string_view thirds =
+      "2\n-0.66666667\n1 2 .33333\n1 2 .33333\n1 2 .33333\n1 2 .33333";
+  EXPECT_LE(read_text(thirds).problem->optimum(), best_of(thirds).first);
+  EXPECT_NEAR(read_text(thirds).problem->optimum().value(), 1.33332, 1e-4);
+  EXPECT_TRUE(warns("1 0 1\n2 5\n6\n0\n", "the tables give 5"));
+  EXPECT_TRUE(warns("1\n-9\n1 1 1\n1 1 1\n", "taken as unknown"));
+}
+
+TEST(ProblemFile, WarnsOfAHeaderThatMiscounts) {
+  EXPECT_TRUE(warns("c\np cnf 1 1000000000000\n1 0\n",
+                    "line 2: the header's count of clauses is 1000000000000, but the file has 1, "
+                    "so it may be cut short"));
+  EXPECT_TRUE(warns("p cnf 1 1\n1 0\n1 0\n", "but the file has 2"));
+  EXPECT_TRUE(warns("3 1\n1 2 1\n2 3 1\n", "there are 2, and all count"));
+}
+
+TEST(ProblemFile, NamesTheLineAndTheCauseOfAnError) {
+  const std::map<std::string_view, std::string_view> causes{
+      {"p cnf 2 1\r\n\r\n1 3 0", "line 3: variable 3 is past the header's count of 2"},
+      {"p cnf 2 1\n1 2\n\n", "line 2: the last clause does not end in 0"},
+      {"p cnf 2 1\n1 x 0", "line 2: 'x' is not a literal"},
+      {"p cnf 2 1\n1 0\np cnf 2 1", "line 3: a header must come once"},
+      {"p cnf 2\n", "line 1: the header must be"},
+      {"p edge 2 1\n", "names the format 'edge'"},
+      {"p cnf 1000000000000 1\n1 0", "must be a whole number from 1 to 16777216"},
+      {"h 1000000000000 0", "past the limit of 16777216"},
+      {"p wcnf 1 1\n-2 1 0", "line 2: '-2' is not a weight"},
+      {"-1 2 0\n", "give --format cnf"},
+      {"1000000000000 1\n1 2 1", "from 1 to 16777216"},
+      {"3 1\n0 2 1", "line 2: an index is '0', but must be a whole number from 1 to 3"},
+      {"3 1000000000000\n1 2 1", "the file is cut short"},
+      {"3 2\n1 2 1\n1 3", "line 3: entry 2 of 2 must be 'I J VALUE'"},
+      {"3 1\n1 2 1,5", "line 2: '1,5' is not a number, as its comma"},
+      {"3 1\n1 2 nan", "'nan' is not a number"},
+      {"p qubo 0 2 1 0\n2 2 1", "from 0 to 1"},
+      {"p qubo chimera 2 1 0\n0 0 1", "a topology of 0 or unconstrained"},
+      {"16777216 23 1\n0.5", "line 2: the file ends before the end of the tables"},
+      {"2 99 1\n0.5", "K is '99'"},
+      {"2 0 1\n0 1 0 1\n2\n1 1", "line 4: the permutation holds 1 twice"},
+      {"2 0 1\n0 1 0 1\n2\n1 0 5", "'5' follows the permutation"},
+      {"2\n-1\n1 2 1", "calls for 4 entries, but there are 1"}};
+  for (const auto& [text, cause] : causes) {
+    EXPECT_TRUE(refused(text, cause)) << text;
+  }
+  EXPECT_TRUE(refused("p wcnf 1 1\n2 1 0", "must be 'p cnf", {.format = FileFormat::cnf}));
+}
+
+TEST(Parsers, SurviveTheFuzzersSeedsAndFindings) {
+  const std::map<std::string, void (*)(const char*)> targets{{"clauses", fuzz::clauses},
+                                                             {"illigal", fuzz::illigal},
+                                                             {"nk", fuzz::nk},
+                                                             {"quadratic", fuzz::quadratic},
+                                                             {"table", fuzz::table}};
+  for (const auto& [name, target] : targets) {
+    for (const auto& input : std::filesystem::directory_iterator(ECGA_FUZZ_INPUTS "/" + name)) {
+      EXPECT_NO_THROW(target(input.path().c_str())) << input.path();
+    }
+  }
+}
+
+}  // namespace
+}  // namespace ecga

@@ -1,0 +1,88 @@
+import csv
+import gzip
+import io
+import lzma
+import resource
+import subprocess
+
+import pytest
+
+CNF = b"p cnf 3 3\n1 2 0\n-1 0\n-2 3 0\n"
+PACKERS = [gzip.compress, lambda data: lzma.compress(data, preset=0)]
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (10**9, 10**9))
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_an_archive_of_several_members_reads_like_its_text(ecga, tmp_path, pack):
+    (tmp_path / "a").write_bytes(pack(CNF[:12]) + pack(b"") + pack(CNF[12:]) + bytes(8))
+    result = ecga.json("run", "--file", "a", "--seed", 1)
+    assert (result["best_solution"], result["best_fitness"], result["solved"]) == ("011", 0, True)
+    (tmp_path / "t").write_bytes(pack("a,b\r\n0,1\r\n".encode("utf-16")))
+    assert ecga.json("model", "t")["names"] == ["a", "b"]
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_a_broken_archive_is_refused(ecga, tmp_path, pack):
+    whole = pack(CNF)
+    for content, cause in [
+        (whole[:-3], "cut short"),
+        (whole[:-6] + bytes([whole[-6] ^ 1]) + whole[-5:], "damaged"),
+        (whole + b"a stray line of text\n", "damaged"),
+        (pack(whole), "unpack it"),
+    ]:
+        (tmp_path / "a").write_bytes(content)
+        assert cause in ecga.refusal("run", "--file", "a")
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+@pytest.mark.parametrize(
+    ("filling", "cause"), [(b"\0", "not text"), (b"\n", "128.0 MiB"), (b"1 0\n", "128.0 MiB")]
+)
+def test_an_archive_that_expands_without_end_is_refused(ecga, tmp_path, pack, filling, cause):
+    (tmp_path / "a").write_bytes(pack(CNF) + pack(filling * (2**20 // len(filling))) * 5000)
+    # A sanitized program cannot start under the cap.
+    capped = subprocess.run(
+        [ecga.program, "--version"], preexec_fn=cap_memory, capture_output=True, check=False
+    )
+    cap = cap_memory if capped.returncode == 0 else None
+    assert cause in ecga.end("run", "--file", "a", status=2, preexec_fn=cap)[1]
+
+
+def test_an_infeasible_answer_has_no_cost(ecga, tmp_path):
+    (tmp_path / "a").write_text("h 1 0\nh -1 0\n2 1 0\n")
+    result = ecga.json("run", "--file", "a", "--seed", 1, "--max-generations", 2)
+    assert (result["best_fitness"], result["feasible"]) == (None, False)
+    assert ecga.end("evaluate", "--file", "a", "--solution", 1)[0] == "infeasible\n"
+
+
+def test_a_checkpoint_follows_a_moved_file_but_refuses_a_changed_one(ecga, tmp_path):
+    (tmp_path / "a").write_text("3 2\n1 2 1\n2 3 2\n")
+    (tmp_path / "changed").write_text("3 2\n1 2 1\n2 3 5\n")
+    ecga.json("run", "--file", "a", "--seed", 1, "--max-generations", 1, "--checkpoint", "saved")
+    (tmp_path / "a").rename(tmp_path / "moved")
+    assert ecga.json("run", "--resume", "saved", "--file", "moved")["best_fitness"] == 3
+    assert "content" in ecga.refusal("run", "--resume", "saved", "--file", "changed")
+
+
+def test_the_repaired_knapsack_is_as_good_and_needs_no_repair(ecga):
+    words = ("evaluate", "--problem", "knapsack", "--solution")
+    full = ecga.json(*words, "1" * 20)
+    assert "0" in full["repaired_solution"]
+    assert ecga.json(*words, full["repaired_solution"]) == full
+
+
+def test_samples_keep_the_header_and_the_linked_columns(ecga, tmp_path):
+    rows = "".join(f"{a};{b};{a}\n" for a in "yn" for b in "01") * 20
+    (tmp_path / "t.csv").write_text('"a,""1""";=b();c\n' + rows)
+    out, err = ecga.end("model", "t.csv", "--samples", 50, "--seed", 7)
+    header, *drawn = csv.reader(io.StringIO(out))
+    assert header == ['a,"1"', "'=b()", "c"]
+    assert {"".join(row) for row in drawn} == {"000", "010", "101", "111"}
+    assert "0 2  # 'a,\"1\"' 'c'" in err
+    assert "50 samples, seed 7" in err
+    result = ecga.json("model", "t.csv", "--samples", 50, "--seed", 7)
+    assert (result["seed"], result["samples"]) == (7, ["".join(row) for row in drawn])
+    assert "--samples" in ecga.refusal("model", "t.csv", "--samples", "1e9")
