@@ -36,5 +36,3 @@ add_executable(ecga_cli
   sweep.cpp)
 set_target_properties(ecga_cli PROPERTIES OUTPUT_NAME ecga)
 target_link_libraries(ecga_cli PRIVATE ecga_experiments Boost::program_options)
-set_source_files_properties(plotter.cpp PROPERTIES
-  COMPILE_DEFINITIONS ECGA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

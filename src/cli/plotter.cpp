@@ -22,14 +22,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The source tree around this program, or else the one that it was built from. Empty if neither
-/// is there, and then the package must be installed.
-fs::path checkout() {
+fs::path program_folder() {
   std::error_code unknown;
-  const fs::path program = fs::read_symlink("/proc/self/exe", unknown);
-  for (const fs::path& root : {program.parent_path().parent_path(), fs::path(ECGA_SOURCE_DIR)}) {
-    if (root.is_absolute() && fs::exists(root / "python/ecga/plot/__main__.py", unknown)) {
-      return root;
+  return fs::read_symlink("/proc/self/exe", unknown).parent_path();
+}
+
+/// The folder that holds the Python package, in a build tree or under an install prefix. Empty
+/// after pip, which gives the package to the interpreter.
+fs::path package_folder() {
+  const fs::path here = program_folder();
+  for (const fs::path& folder : {here / "python", here.parent_path() / "share/ecga/python"}) {
+    std::error_code unknown;
+    if (folder.is_absolute() && fs::exists(folder / "ecga/plot/__main__.py", unknown)) {
+      return folder;
     }
   }
   return {};
@@ -39,23 +44,24 @@ std::vector<std::string> interpreters() {
   if (const char* chosen = std::getenv("ECGA_PYTHON"); chosen != nullptr && *chosen != '\0') {
     return {chosen};
   }
-  if (const fs::path root = checkout(); !root.empty()) {
-    return {root / ".venv/bin/python", "python3"};
-  }
-  return {"python3"};
+  // That of the source tree, or of the environment that holds this program, active or not.
+  const fs::path here = program_folder();
+  const fs::path own = package_folder() == here / "python" ? here.parent_path() / ".venv/bin/python"
+                                                           : here / "python3";
+  return {own, "python3"};
 }
 
 std::vector<std::string> python_environment() {
   // With a safe path, a stray random.py in the working directory is not imported.
   std::vector<std::string> variables{"PYTHONSAFEPATH=1"};
-  const fs::path root = checkout();
-  if (!root.empty()) {
+  const fs::path package = package_folder();
+  if (!package.empty()) {
     const char* given = std::getenv("PYTHONPATH");
-    variables.push_back(fmt::format("PYTHONPATH={}{}", (root / "python").string(),
+    variables.push_back(fmt::format("PYTHONPATH={}{}", package.string(),
                                     given == nullptr ? "" : fmt::format(":{}", given)));
   }
   for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (root.empty() || !std::string_view(*variable).starts_with("PYTHONPATH=")) {
+    if (package.empty() || !std::string_view(*variable).starts_with("PYTHONPATH=")) {
       variables.emplace_back(*variable);
     }
   }
@@ -114,14 +120,10 @@ Plotter::Plotter(const Arguments& arguments)
       return;
     }
   }
-  const std::string python = quote(pythons.back());
-  arguments.fail("plot", checkout().empty()
-                             ? fmt::format("{} lacks the ecga package or matplotlib; run \"pip "
-                                           "install '.[plot]'\" in ecga's source tree",
-                                           python)
-                             : fmt::format("{} is missing or lacks matplotlib; run 'pip install "
-                                           "matplotlib' for it, or use './dev run'",
-                                           python));
+  arguments.fail("plot", fmt::format("{} is missing or lacks {}matplotlib; run 'pip install "
+                                     "matplotlib' for it, or set ECGA_PYTHON to another",
+                                     quote(pythons.back()),
+                                     package_folder().empty() ? "the ecga package or " : ""));
 }
 
 void Plotter::draw() const {

@@ -13,6 +13,7 @@
 #include "ecga/counting_cache.hpp"
 #include "ecga/reference_search.hpp"
 #include "ecga/screened_search.hpp"
+#include "ecga/stoppable_model.hpp"
 #include "kernels/cpu/cpu.hpp"
 
 namespace ecga {
@@ -117,6 +118,11 @@ Partition ModelBuilder::build(Counter& counter, const StopSignal& stop) {
 }
 
 Model build_model(Engine& engine, const BitMatrix& rows, const ModelOptions& options) {
+  return build_model(engine, rows, options, StopSignal());
+}
+
+Model build_model(Engine& engine, const BitMatrix& rows, const ModelOptions& options,
+                  const StopSignal& stop) {
   Backend& backend = engine.backend();
   ModelBuilder builder(options, backend.shortcuts());
   if (rows.count() < 1 || rows.count() > max_population || rows.length() < 1 ||
@@ -128,7 +134,7 @@ Model build_model(Engine& engine, const BitMatrix& rows, const ModelOptions& opt
       .length = rows.length(), .population = rows.count(), .search = options.search};
   require_memory(backend, workload, "a model");
   backend.load(rows, workload);
-  return describe(builder.build(backend), backend.costs());
+  return describe(builder.build(backend, stop), backend.costs());
 }
 
 }  // namespace ecga

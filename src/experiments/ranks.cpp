@@ -18,8 +18,12 @@ namespace {
 void pause_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(200)); }
 
 std::unique_ptr<Channel> open_mpi_channel() {
-  const std::filesystem::path path =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("libecga_mpi.so");
+  // Beside the program in a build tree, and in libexec once installed.
+  const std::filesystem::path here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  std::filesystem::path path = here / "libecga_mpi.so";
+  if (!std::filesystem::exists(path)) {
+    path = here.parent_path() / "libexec/ecga/libecga_mpi.so";
+  }
   // Global, because Open MPI's own plug-ins look for its symbols there. It is never unloaded.
   void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* entry = module != nullptr ? dlsym(module, "ecga_open_channel") : nullptr;

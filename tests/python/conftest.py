@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -49,3 +50,28 @@ class Ecga:
 @pytest.fixture
 def ecga(tmp_path):
     return Ecga(tmp_path)
+
+
+@pytest.fixture
+def cli(ecga):
+    """The program, for tests that import the package."""
+    return ecga
+
+
+@pytest.fixture
+def python(tmp_path):
+    """Runs a script in a Python of its own, which finds the same package."""
+
+    def run(script, status=0):
+        done = subprocess.run(
+            [sys.executable, "-c", textwrap.dedent(script)],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            capture_output=True,
+            text=True,
+            timeout=120,
+        )
+        assert done.returncode == status, done.stderr
+        return done.stdout, done.stderr
+
+    return run

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstring>
+#include <ecga/problem.hpp>
+#include <ecga/real_problem.hpp>
+#include <vector>
+
+#include "python/bindings/rows.hpp"
+#include "python/bindings/scorer.hpp"
+
+// A Python function as the optimisers see it.
+namespace ecga::python {
+
+/// Its own name would not tell one function from another, and would change with each wrapper.
+inline constexpr const char* function_name = "a Python function";
+
+class BitsFunction final : public Problem {
+ public:
+  explicit BitsFunction(Scorer& scorer) : scorer_(scorer) {}
+
+  [[nodiscard]] std::string name() const override { return function_name; }
+  [[nodiscard]] std::uint32_t length() const override { return scorer_.function().length; }
+  [[nodiscard]] Sense sense() const override {
+    return scorer_.function().minimize ? Sense::minimize : Sense::maximize;
+  }
+  [[nodiscard]] bool thread_safe() const override { return false; }
+  [[nodiscard]] double fitness(Score score) const override { return fitness_of(score, sense()); }
+
+  void evaluate(BitView strings, std::span<Score> scores) const override {
+    std::vector<double> values(strings.count);
+    scorer_.score(
+        [&](std::size_t first, std::size_t count, void* rows) {
+          unpack(part(strings, first, count), static_cast<std::uint8_t*>(rows));
+        },
+        values);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      scores[i] = score_of(values[i], sense());
+    }
+  }
+
+  [[nodiscard]] std::unique_ptr<DeviceEvaluator> device_evaluator(void* stream) const override {
+    return scorer_.uses_gpu() ? std::make_unique<OnGpu>(scorer_, sense(), stream) : nullptr;
+  }
+
+ private:
+  static BitView part(BitView strings, std::size_t first, std::size_t count) {
+    strings.words += first / 64;
+    strings.count = static_cast<std::uint32_t>(count);
+    return strings;
+  }
+
+  class OnGpu final : public DeviceEvaluator {
+   public:
+    OnGpu(Scorer& scorer, Sense sense, void* stream)
+        : scorer_(scorer), sense_(sense), gpu_(make_gpu(stream)) {}
+
+    void evaluate(BitView strings, Score* scores) override {
+      if (strings.count == 0) {
+        return;
+      }
+      const auto fill = [&](std::size_t first, std::size_t count, void* rows) {
+        gpu_->unpack(part(strings, first, count), static_cast<std::uint8_t*>(rows));
+      };
+      scorer_.score(*gpu_, fill, strings.count, reinterpret_cast<double*>(scores));
+      gpu_->rank(scores, strings.count, sense_);
+    }
+
+   private:
+    Scorer& scorer_;
+    Sense sense_;
+    std::unique_ptr<Gpu> gpu_;
+  };
+
+  Scorer& scorer_;
+};
+
+class RealsFunction final : public RealProblem {
+ public:
+  explicit RealsFunction(Scorer& scorer) : scorer_(scorer) {}
+
+  [[nodiscard]] std::string name() const override { return function_name; }
+  [[nodiscard]] std::uint32_t dimension() const override { return scorer_.function().length; }
+  [[nodiscard]] bool thread_safe() const override { return false; }
+
+  void evaluate(std::span<const double> vectors, std::span<double> values) const override {
+    scorer_.score(
+        [&](std::size_t first, std::size_t count, void* rows) {
+          std::memcpy(rows, &vectors[first * dimension()], count * dimension() * sizeof(double));
+        },
+        values);
+  }
+
+  [[nodiscard]] std::unique_ptr<RealDeviceEvaluator> device_evaluator(void* stream) const override {
+    return scorer_.uses_gpu() ? std::make_unique<OnGpu>(scorer_, stream) : nullptr;
+  }
+
+ private:
+  class OnGpu final : public RealDeviceEvaluator {
+   public:
+    OnGpu(Scorer& scorer, void* stream) : scorer_(scorer), gpu_(make_gpu(stream)) {}
+
+    void evaluate(const double* vectors, std::uint32_t count, double* values) override {
+      const std::size_t dimension = scorer_.function().length;
+      const auto fill = [&](std::size_t first, std::size_t some, void* rows) {
+        gpu_->copy(rows, vectors + (first * dimension), some * dimension * sizeof(double));
+      };
+      scorer_.score(*gpu_, fill, count, values);
+    }
+
+   private:
+    Scorer& scorer_;
+    std::unique_ptr<Gpu> gpu_;
+  };
+
+  Scorer& scorer_;
+};
+
+}  // namespace ecga::python

@@ -1,0 +1,335 @@
+// ecga._core. Options and results cross as dictionaries, so one function serves every optimiser.
+// python/ecga/_core.pyi describes it.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <ecga/compiled.hpp>
+#include <ecga/error.hpp>
+#include <ecga/problem_file.hpp>
+#include <ecga/run.hpp>
+#include <ecga/suite.hpp>
+#include <ecga/table.hpp>
+#include <limits>
+#include <system_error>
+
+#include "core/stored_run.hpp"
+#include "ecga/stoppable_model.hpp"
+#include "experiments/optimisers.hpp"
+#include "experiments/result_fields.hpp"
+#include "kernels/backend.hpp"
+#include "python/bindings/convert.hpp"
+#include "python/bindings/function_problems.hpp"
+
+namespace ecga::python {
+namespace {
+
+using Rows = nb::ndarray<const std::uint8_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Vectors = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+
+constexpr double no_limit = std::numeric_limits<double>::infinity();
+
+/// Each option that is left out keeps its default.
+class Given {
+ public:
+  explicit Given(nb::handle options) : json_(to_json(options)) {}
+
+  [[nodiscard]] Fields fields() const { return Fields::reading_some(json_); }
+  [[nodiscard]] bool has(const char* name) const { return json_.contains(name); }
+  template <class T>
+  [[nodiscard]] T get(std::string_view name, T value = {}) const {
+    fields().keep(name, value);
+    return value;
+  }
+
+ private:
+  Json json_;
+};
+
+template <class Work>
+auto without_gil(const Work& work) {
+  const nb::gil_scoped_release released;
+  return work();
+}
+
+/// A problem of the library's, of one kind or the other.
+struct Subject {
+  std::unique_ptr<const Problem> bits{};
+  std::unique_ptr<const RealProblem> reals{};
+  std::vector<std::string> warnings{};
+
+  [[nodiscard]] AnyProblem any() const {
+    return bits ? AnyProblem(bits.get()) : AnyProblem(reals.get());
+  }
+};
+
+Subject make_bits(const Given& flags) {
+  std::optional<Sense> sense;
+  if (const auto minimize = flags.get<std::optional<bool>>("minimize")) {
+    sense = *minimize ? Sense::minimize : Sense::maximize;
+  }
+  if (flags.has("file")) {
+    FileOptions options{.instance = flags.get<std::optional<std::uint32_t>>("instance"),
+                        .sense = sense};
+    if (flags.has("format")) {
+      options.format = parse_format(flags.get<std::string>("format"));
+    }
+    ProblemFile file = read_problem(flags.get<std::string>("file"), options);
+    return {.bits = std::move(file.problem), .warnings = std::move(file.warnings)};
+  }
+  SuiteOptions options;
+  const Fields fields = flags.fields();
+  fields.keep("length", options.length);
+  if (flags.has("fitness")) {
+    return {.bits = compile_problem(flags.get<std::string>("fitness"), options.length,
+                                    sense.value_or(Sense::maximize))};
+  }
+  fields.keep("problem", options.problem);
+  fields.keep("order", options.order);
+  fields.keep("layout", options.layout, parse_layout);
+  fields.keep("instance_seed", options.instance_seed);
+  return {.bits = make_suite_problem(options)};
+}
+
+Subject make_reals(const Given& flags) {
+  const auto dimension = flags.get<std::uint32_t>("dimension");
+  return {.reals = compile_real_problem(flags.get<std::string>("fitness"), dimension)};
+}
+
+Subject make_subject(const nb::dict& flags) {
+  const Given given(flags);
+  return without_gil([&] { return given.has("dimension") ? make_reals(given) : make_bits(given); });
+}
+
+Json identity_fields(const ProblemIdentity& problem) {
+  Json fields;
+  fields["name"] = problem.name;
+  fields["length"] = problem.length;
+  fields["sense"] = problem.sense == Sense::maximize ? "max" : "min";
+  return fields;
+}
+
+nb::object describe(const Subject& subject) {
+  const Goal goal = subject.bits ? goal_of(*subject.bits) : goal_of(*subject.reals);
+  Json fields = identity_fields(goal);
+  fields["optimum"] = or_null(goal.optimum);
+  fields["warnings"] = subject.warnings;
+  return to_python(fields);
+}
+
+nb::object true_groups(const Subject& subject) {
+  return to_python(subject.bits ? subject.bits->true_groups() : Groups());
+}
+
+BitMatrix pack(const Rows& rows) {
+  if (rows.shape(0) > max_population || rows.shape(1) > max_length) {
+    throw InputError("an array may have up to " + std::to_string(max_population) + " rows and " +
+                     std::to_string(max_length) + " columns");
+  }
+  return python::pack(rows.data(), static_cast<std::uint32_t>(rows.shape(0)),
+                      static_cast<std::uint32_t>(rows.shape(1)));
+}
+
+nb::list evaluate_bits(const Subject& subject, const Rows& rows) {
+  const Problem& problem = *subject.bits;
+  std::vector<Score> scores(rows.shape(0));
+  without_gil([&] { problem.evaluate(pack(rows).view(), scores); });
+  nb::list values;
+  for (const Score score : scores) {
+    const auto exact =
+        problem.feasible(score) == false ? std::nullopt : problem.exact_fitness(score);
+    values.append(exact ? nb::cast(*exact) : nb::cast(problem.fitness(score)));
+  }
+  return values;
+}
+
+nb::object evaluate_reals(const Subject& subject, const Vectors& vectors) {
+  std::vector<double> values(vectors.shape(0));
+  without_gil([&] { subject.reals->evaluate({vectors.data(), vectors.size()}, values); });
+  return to_python(values);
+}
+
+EngineOptions read_engine_options(const Given& given) {
+  EngineOptions options;
+  const Fields fields = given.fields();
+  fields.keep("backend", options.backend, parse_backend);
+  fields.keep("threads", options.threads);
+  fields.keep("kernel", options.kernel);
+  fields.keep("gpu", options.gpu);
+  fields.keep("memory_limit", options.memory_limit);
+  return options;
+}
+
+Checkpoint read_checkpoint(const nb::str& path) {
+  const auto name = to_json(path).get<std::string>();
+  return without_gil([&] { return Checkpoint(name); });
+}
+
+nb::object describe_checkpoint(const Checkpoint& checkpoint) {
+  const StoredRun& stored = checkpoint.stored();
+  Json fields;
+  fields["optimiser"] = stored.kind;
+  fields["problem"] = identity_fields(stored.problem);
+  fields["of_function"] = stored.problem.name == function_name;
+  fields["notes"] = stored.notes;
+  fields["checkpoint_seconds"] = stored.saving_seconds;
+  StopRules stop = stored.stop;
+  keep(Fields::writing(fields["options"] = stored.options), stop);
+  return to_python(fields);
+}
+
+/// JSON gives an infeasible best as null, for want of infinity.
+void mend_best(Json& fields, const Optimiser& optimiser) {
+  if (Json& best = fields["best_fitness"]; best.is_null()) {
+    best = optimiser.standing().best_fitness;
+  }
+}
+
+Json progress_of(const Optimiser& optimiser) {
+  Json result;
+  optimiser.put_result(Fields::writing(result));
+  Json fields = progress_fields(optimiser);
+  mend_best(fields, optimiser);
+  fields["best_solution"] = std::move(result["best_solution"]);
+  return fields;
+}
+
+nb::tuple optimise(const nb::str& name, const nb::dict& engine_options, nb::handle problem,
+                   const nb::dict& options, const nb::dict& saving_options,
+                   const Checkpoint* resume, nb::handle observe) {
+  const std::string kind = name.c_str();
+  const EngineOptions wanted = read_engine_options(Given(engine_options));
+  const Json settings = to_json(options);
+  const Given given(saving_options);
+  CheckpointOptions saving{.path = given.get<std::string>("checkpoint"),
+                           .notes = given.get<Notes>("notes")};
+  given.fields().keep("checkpoint_seconds", saving.seconds);
+  if (resume != nullptr) {
+    saving.resume = *resume;
+  }
+  const bool is_function = nb::isinstance<Function>(problem);
+  const Function none;
+  const Function& function = is_function ? nb::cast<const Function&>(problem) : none;
+  AnyProblem subject = is_function ? AnyProblem() : nb::cast<const Subject&>(problem).any();
+
+  Call call;
+  const Json result = without_gil([&] {
+    Engine engine(wanted);
+    Scorer scorer(function, call, engine.backend().gpu() != nullptr);
+    const BitsFunction bits(scorer);
+    const RealsFunction reals(scorer);
+    if (is_function) {
+      subject = function.reals ? AnyProblem(&reals) : AnyProblem(&bits);
+    }
+    const auto optimiser = make_optimiser(kind, engine, subject, settings, call.interrupt());
+    optimiser->set_checkpoints(std::move(saving));
+    if (scorer.unscored() > 0) {
+      return Json();  // It failed while the stored population was scored again.
+    }
+    // A state with values that the function never gave must not replace the one on file.
+    scorer.on_failure = [&] { optimiser->set_checkpoints({}); };
+
+    const Ending ending = optimiser->run([&] {
+      bool stop = false;
+      call.poll_signals();
+      if (!observe.is_none()) {
+        const Json progress = progress_of(*optimiser);
+        call.in_python([&] { stop = nb::cast<bool>(observe(to_python(progress))); });
+      }
+      return stop ? Verdict::stop : Verdict::proceed;
+    });
+    Json fields = result_fields(engine, *optimiser, ending);
+    const std::uint64_t counted = optimiser->standing().evaluations;
+    fields["evaluations"] = counted - std::min(counted, scorer.unscored());
+    mend_best(fields, *optimiser);
+    return fields;
+  });
+  const nb::object fields = to_python(result);
+  return nb::make_tuple(fields, call.failure());
+}
+
+nb::tuple model(const nb::dict& engine_options, nb::handle data, const nb::dict& model_options) {
+  const EngineOptions wanted = read_engine_options(Given(engine_options));
+  const Given given(model_options);
+  ModelOptions options;
+  given.fields().keep("search", options.search, parse_search);
+  given.fields().keep("partners", options.partners);
+  const bool is_path = nb::isinstance<nb::str>(data);
+  const std::string path = is_path ? to_json(data).get<std::string>() : "";
+  const Rows rows = is_path ? Rows() : nb::cast<Rows>(data);
+
+  Call call;
+  const Json result = without_gil([&] {
+    const BinaryTable table = is_path ? read_table(path) : BinaryTable{.rows = pack(rows)};
+    Engine engine(wanted);
+    const Stopwatch watch;
+    Model built;
+    try {
+      built = build_model(engine, table.rows, options, StopSignal(call.interrupt(), no_limit));
+    } catch (const Stopped&) {
+      return Json();
+    }
+    Json fields = engine_fields(engine);
+    fields["seconds"] = watch.seconds();
+    fields["rows"] = table.rows.count();
+    fields["columns"] = table.rows.length();
+    fields["search"] = to_string(options.search);
+    fields["cost"] = built.cost;
+    fields["groups"] = built.groups;
+    fields["names"] = table.names.empty() ? Json() : Json(table.names);
+    return fields;
+  });
+  const nb::object fields = to_python(result);
+  return nb::make_tuple(fields, call.failure());
+}
+
+bool has_gpu() {
+  return without_gil([] { return why_no_gpu().empty(); });
+}
+
+/// Messages hold users' paths, which need not be UTF-8.
+nb::object message_of(const std::exception& error) {
+  const std::string_view text = error.what();
+  return checked(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "backslashreplace"));
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](const char* name, const std::exception& error) {
+    PyErr_SetObject(error_type(name).ptr(), message_of(error).ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const InputError& error) {
+    raise("InputError", error);
+  } catch (const DeviceError& error) {
+    raise("DeviceError", error);
+  } catch (const std::system_error& error) {
+    PyErr_SetObject(PyExc_OSError, nb::make_tuple(error.code().value(), message_of(error)).ptr());
+  }
+}
+
+void define(nb::module_& module) {
+  nb::register_exception_translator(translate);
+  module.attr("version") = ECGA_VERSION;
+  module.def("has_gpu", has_gpu);
+
+  nb::class_<Subject>(module, "Subject")
+      .def("describe", describe)
+      .def("true_groups", true_groups)
+      .def("evaluate_bits", evaluate_bits)
+      .def("evaluate_reals", evaluate_reals);
+  module.def("make_subject", make_subject);
+  nb::class_<Function>(module, "Function")
+      .def(nb::init<nb::object, std::uint32_t, bool, bool, bool>());
+  nb::class_<Checkpoint>(module, "Checkpoint").def("describe", describe_checkpoint);
+  module.def("read_checkpoint", read_checkpoint);
+
+  module.def("optimise", optimise, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none(), nb::arg().none());
+  module.def("model", model);
+}
+
+}  // namespace
+}  // namespace ecga::python
+
+NB_MODULE(_core, module) { ecga::python::define(module); }

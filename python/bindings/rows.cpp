@@ -1,0 +1,91 @@
+#include "python/bindings/rows.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+
+namespace ecga::python {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::uint64_t low_bits = 0x0101010101010101;
+
+/// Calls use(first, strings, variable, width) on tiles of up to 64 strings and 8 variables. The
+/// width of a whole tile is a constant, which makes its copies single instructions.
+template <class Use>
+void for_tiles(std::size_t count, std::uint32_t length, const Use& use) {
+  for (std::size_t first = 0; first < count; first += 64) {
+    const std::size_t strings = std::min<std::size_t>(64, count - first);
+    std::uint32_t variable = 0;
+    for (; variable + 8 <= length; variable += 8) {
+      use(first, strings, variable, std::integral_constant<std::uint32_t, 8>());
+    }
+    if (variable < length) {
+      use(first, strings, variable, length % 8);
+    }
+  }
+}
+
+using Words = std::array<std::uint64_t, 8>;
+
+/// Byte j of word i becomes byte i of word j.
+inline Words transposed(Words words) {
+  constexpr std::array<std::uint64_t, 3> masks{0x00ff00ff00ff00ff, 0x0000ffff0000ffff,
+                                               0x00000000ffffffff};
+#pragma GCC unroll 3
+  for (unsigned level = 0; level < masks.size(); ++level) {
+    const unsigned step = 1U << level;
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < words.size(); ++i) {
+      if ((i & step) == 0) {
+        const std::uint64_t change = ((words[i] >> (8 * step)) ^ words[i | step]) & masks[level];
+        words[i] ^= change << (8 * step);
+        words[i | step] ^= change;
+      }
+    }
+  }
+  return words;
+}
+
+}  // namespace
+
+void unpack(BitView strings, std::uint8_t* rows) {
+  const std::uint32_t length = strings.length;
+  for_tiles(strings.count, length,
+            [&](std::size_t first, std::size_t count, std::uint32_t variable, auto width) {
+              Words words{};
+              for (std::uint32_t j = 0; j < width; ++j) {
+                words[j] = strings.slice(variable + j)[first / 64];
+              }
+              words = transposed(words);
+              std::uint8_t* corner = rows + (first * length) + variable;
+              for (std::size_t i = 0; i < count; ++i) {
+                const std::uint64_t bytes = (words[i / 8] >> (i % 8)) & low_bits;
+                std::memcpy(corner + (i * length), &bytes, width);
+              }
+            });
+}
+
+BitMatrix pack(const std::uint8_t* rows, std::uint32_t count, std::uint32_t length) {
+  BitMatrix matrix(count, length);
+  for_tiles(count, length,
+            [&](std::size_t first, std::size_t strings, std::uint32_t variable, auto width) {
+              Words words{};
+              const std::uint8_t* corner = rows + (first * length) + variable;
+              for (std::size_t i = 0; i < strings; ++i) {
+                std::uint64_t bytes = 0;
+                std::memcpy(&bytes, corner + (i * length), width);
+                words[i / 8] |= (bytes & low_bits) << (i % 8);
+              }
+              words = transposed(words);
+              for (std::uint32_t j = 0; j < width; ++j) {
+                matrix.slice(variable + j)[first / 64] = words[j];
+              }
+            });
+  return matrix;
+}
+
+}  // namespace ecga::python

@@ -1,0 +1,55 @@
+"""The compiled module. Dictionaries have the names of the flags and the JSON fields."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+version: str
+
+def has_gpu() -> bool: ...
+
+class Subject:
+    """A problem of the library's. The caller matches arrays to its kind and length."""
+
+    def describe(self) -> dict[str, Any]: ...
+    def true_groups(self) -> list[list[int]]: ...
+    def evaluate_bits(self, rows: NDArray[np.uint8], /) -> list[float]: ...
+    def evaluate_reals(self, vectors: NDArray[np.float64], /) -> list[float]: ...
+
+def make_subject(flags: dict[str, Any], /) -> Subject: ...
+
+class Function:
+    """A Python fitness. `score` fills its second argument, or returns an array on the GPU."""
+
+    def __init__(
+        self,
+        score: Callable[[Any, NDArray[np.float64]], object],
+        length: int,
+        reals: bool,
+        minimize: bool,
+        takes_gpu_arrays: bool,
+        /,
+    ) -> None: ...
+
+class Checkpoint:
+    def describe(self) -> dict[str, Any]: ...
+
+def read_checkpoint(path: str, /) -> Checkpoint: ...
+def optimise(
+    name: str,
+    engine: dict[str, Any],
+    problem: Subject | Function,
+    options: dict[str, Any],
+    saving: dict[str, Any],
+    resume: Checkpoint | None,
+    observe: Callable[[dict[str, Any]], bool] | None,
+    /,
+) -> tuple[dict[str, Any] | None, BaseException | None]:
+    """The result so far, and the exception of Python's that ended the run."""
+
+def model(
+    engine: dict[str, Any], data: str | NDArray[np.uint8], options: dict[str, Any], /
+) -> tuple[dict[str, Any] | None, BaseException | None]:
+    """As optimise(). An interrupted search has no result."""

@@ -1,0 +1,82 @@
+"""Models of tables."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecga import _core
+from ecga._bits import Bits, array_of, as_bits
+from ecga._errors import InputError
+from ecga._options import Backend, Count, PathLike, Search, given, path_of, take_engine_options
+from ecga._results import record
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """A marginal product model: the columns, in groups that are independent of each other."""
+
+    groups: list[list[int]]
+    """Each ascending, and sorted by their first column."""
+    cost: float
+    """The combined complexity, in bits."""
+    rows: int
+    columns: int
+    names: list[str] | None = field(repr=False)
+    """Of the columns, where the table has a header."""
+    search: str = field(repr=False)
+    seconds: float = field(repr=False)
+    backend: Literal["cpu", "cuda"] = field(repr=False)
+    device: str = field(repr=False)
+    kernel: str = field(repr=False)
+    threads: int = field(repr=False)
+
+    @property
+    def named_groups(self) -> list[list[str]]:
+        """The groups by their columns' names, or by their numbers where there are none."""
+        return [[self.names[i] if self.names else str(i) for i in group] for group in self.groups]
+
+
+def _table(data: Any) -> tuple[Bits, list[str] | None]:
+    """The rows, and the names of the columns."""
+    names = [str(name) for name in data.columns] if hasattr(data, "columns") else None
+    if names and hasattr(data, "iloc") and len(set(data.dtypes)) > 1:
+        # As one array, pandas would make a Python object of each cell.
+        array = np.column_stack([data.iloc[:, i].to_numpy() for i in range(len(names))])
+    else:
+        array = array_of("the table", data)
+    if array.ndim != 2:
+        raise InputError(f"the table must have rows and columns, not shape {array.shape}")
+    return as_bits("the table", array, names), names
+
+
+def model(
+    data: ArrayLike | PathLike,
+    *,
+    search: Search | None = None,
+    partners: Count | None = None,
+    backend: Backend | None = None,
+    threads: Count | None = None,
+    kernel: str | None = None,
+    gpu: Count | None = None,
+    memory_limit: Count | None = None,
+) -> Model:
+    """Finds the groups of linked columns in a table, with its rows as given.
+
+    Args:
+        data: Rows of 0 and 1 as bools, integers or floats: an array, nested lists or a DataFrame.
+            Or the path of a table file, as `ecga model` reads it.
+
+    The other arguments are those of ecga.run.
+    """
+    options = dict(locals())
+    del options["data"]
+    engine = take_engine_options(options)
+    is_path = isinstance(data, str | bytes | os.PathLike)
+    rows, names = (path_of("data", data), None) if is_path else _table(data)
+    fields, failure = _core.model(engine, rows, given(options))
+    if failure is not None or fields is None:
+        raise failure or KeyboardInterrupt
+    return record(Model, fields | {"names": names or fields["names"]})

@@ -1,0 +1,76 @@
+"""The optimisers. An option that is None takes its default, or what a resumed run had."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from ecga._driver import optimise
+from ecga._function import ArrayLibrary
+from ecga._options import Backend, Count, Number, PathLike, Search
+from ecga._results import RunProgress, RunResult
+from ecga.problems import Problem
+
+Fitness: TypeAlias = Problem | Callable[[Any], object]
+
+
+def run(
+    problem: Fitness | None = None,
+    length: Count | None = None,
+    *,
+    population: Count | None = None,
+    tournament: Count | None = None,
+    crossover: Number | None = None,
+    search: Search | None = None,
+    partners: Count | None = None,
+    minimize: bool | None = None,
+    per_row: bool = False,
+    arrays: ArrayLibrary | None = None,
+    seed: Count | None = None,
+    target: Number | None = None,
+    max_generations: Count | None = None,
+    max_evaluations: Count | None = None,
+    max_seconds: Number | None = None,
+    callback: Callable[[RunProgress], object] | None = None,
+    checkpoint: PathLike | None = None,
+    checkpoint_seconds: Number | None = None,
+    resume: PathLike | None = None,
+    backend: Backend | None = None,
+    threads: Count | None = None,
+    kernel: str | None = None,
+    gpu: Count | None = None,
+    memory_limit: Count | None = None,
+) -> RunResult:
+    """Runs the extended compact genetic algorithm (ECGA).
+
+    Args:
+        problem: One of ecga.problems, or a function from an (n, length) uint8 array to n numbers.
+        length: The number of bits, for a function.
+        population: By default it follows from the length, and doubles whenever the run converges
+            short of its target.
+        tournament: Strings in a tournament (16).
+        crossover: The share of the winners that is shuffled (1).
+        search: How models are built ("exact").
+        partners: Links that "screened" keeps for each bit (8).
+        minimize: Minimise the function. It is maximised by default.
+        per_row: The function takes one row and returns one number.
+        arrays: A module such as torch or cupy. The function gets its arrays, on the run's device.
+        seed: By default one is drawn, and reported in the result.
+        target: Stop at this fitness or a better one. A known optimum is the default.
+        max_generations: Stop after this many generations.
+        max_evaluations: Begin no generation that would pass this many evaluations.
+        max_seconds: Stop after this many seconds.
+        callback: Called with the progress after each generation. Return True to stop.
+        checkpoint: A file in which to save the run, on a timer and at its end.
+        checkpoint_seconds: The time between saves (60, and 1 for a function).
+        resume: Go on with this checkpoint, and keep saving it. It supplies every option that is
+            left out, and the problem unless that is a function.
+        backend: "auto" takes a GPU if there is one.
+        threads: CPU threads (all).
+        kernel: A counting kernel that `ecga info` lists (the fastest).
+        gpu: Which GPU (0).
+        memory_limit: Bytes that the run may take (what is free).
+
+    Raises:
+        InputError: An option is bad, or the function returned a wrong shape or type.
+        KeyboardInterrupt: On Ctrl-C. Its attribute `result` is the run so far, or None.
+    """
+    return optimise("run", RunResult, RunProgress, locals())

@@ -1,0 +1,88 @@
+"""Keyword arguments on their way to the compiled module."""
+
+import numbers
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, SupportsFloat, SupportsIndex, TypeAlias
+
+import numpy as np
+
+from ecga import _core
+from ecga._errors import DeviceError, InputError
+
+Count: TypeAlias = SupportsIndex
+Number: TypeAlias = SupportsFloat
+PathLike: TypeAlias = str | os.PathLike[str]
+Backend: TypeAlias = Literal["auto", "cpu", "cuda"]
+Search: TypeAlias = Literal["exact", "gm", "screened", "reference"]
+
+ENGINE_OPTIONS = ("backend", "threads", "kernel", "gpu", "memory_limit")
+
+
+def plain(name: str, value: object) -> Any:
+    """As JSON would hold it. The library checks its type and range."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, bytes | os.PathLike):
+        value = os.fsdecode(value)
+    if isinstance(value, str):
+        if "\0" in value:
+            raise InputError(f"{name} has a null character")
+        return str.__str__(value)
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, numbers.Real):
+        # Whole numbers serve as reals too, and max_evaluations=1e6 means a million.
+        number: Any = value
+        if -(2**63) <= number < 2**64 and number == int(number):
+            return int(number)
+        try:
+            return float(number)
+        except OverflowError:
+            raise InputError(f"{name} is too large") from None
+    if isinstance(value, list | tuple):
+        return [plain(name, item) for item in value]
+    raise InputError(f"{name} cannot be of type {type(value).__name__}")
+
+
+def given(options: Mapping[str, object]) -> dict[str, Any]:
+    """Those that are not None."""
+    return {name: plain(name, value) for name, value in options.items() if value is not None}
+
+
+def path_of(name: str, value: object) -> str:
+    """Absolute, since a fitness or a callback may change the working directory."""
+    path = plain(name, value)
+    if not isinstance(path, str) or not path:
+        raise InputError(f"{name} must be a path, not {value!r:.40}")
+    return os.path.join(os.getcwd(), path)  # noqa: PTH109, PTH118 (Path would drop a last slash.)
+
+
+_cuda_process: int | None = None
+
+
+def _forked_from_cuda() -> bool:
+    return _cuda_process not in (None, os.getpid())
+
+
+def has_gpu() -> bool:
+    """Whether backend="cuda" would work in this process. It starts the GPU's driver."""
+    global _cuda_process
+    if _forked_from_cuda() or not _core.has_gpu():
+        return False
+    _cuda_process = os.getpid()
+    return True
+
+
+def take_engine_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Removes them from `options`."""
+    engine = given({name: options.pop(name) for name in ENGINE_OPTIONS})
+    backend = engine.get("backend", "auto")
+    if backend == "cuda" and not has_gpu() and _forked_from_cuda():
+        raise DeviceError(
+            "CUDA does not work in a fork of a process that has used it: "
+            "start workers with multiprocessing's 'spawn' method"
+        )
+    if backend == "auto" and not has_gpu():
+        engine["backend"] = "cpu"
+    return engine

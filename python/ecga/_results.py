@@ -1,0 +1,110 @@
+"""What the optimisers report. Fields have the names and meanings of the JSON fields."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecga._bits import bits_of_text
+
+Variable = TypeVar("Variable", np.uint8, np.float64)
+Record = TypeVar("Record")
+
+
+class _Brief:
+    """Its repr leaves out the fields that would bury the rest."""
+
+    def __repr__(self) -> str:
+        shown = ("best_fitness", "solved", "stop_reason", "generation", "evaluations", "seconds")
+        fields = [f"{name}={getattr(self, name)!r}" for name in shown if hasattr(self, name)]
+        return f"{type(self).__name__}({', '.join(fields)}, ...)"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Progress(_Brief, Generic[Variable]):
+    """A run so far, as a callback gets it."""
+
+    generation: int
+    evaluations: int
+    best_fitness: float
+    best_solution: NDArray[Variable]
+    feasible: bool | None
+    seconds: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(_Brief, Generic[Variable]):
+    """A finished run."""
+
+    best_fitness: float
+    """The best ever evaluated. An int where the problem's fitness is exact."""
+    best_solution: NDArray[Variable]
+    """Of shape (length,)."""
+    feasible: bool | None
+    """None where the problem has no hard constraints."""
+    solved: bool | None
+    """None where there was no target."""
+    stop_reason: str
+    generations: int
+    evaluations: int
+    seconds: float
+    seed: int
+    backend: Literal["cpu", "cuda"]
+    problem: str
+    length: int
+    sense: Literal["max", "min"]
+    device: str
+    kernel: str
+    threads: int
+    startup_seconds: float
+    peak_memory_bytes: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Linkage:
+    groups: list[list[int]]
+    """The variables that the last model links."""
+    blocks: int | None
+    """How many blocks the problem is made of, where it says."""
+    blocks_found: int | None
+    """How many of them are among the groups."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _Evolution(_Linkage):
+    population: int
+    restarts: int
+    select_seconds: float
+    model_seconds: float
+    sample_seconds: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RunProgress(_Evolution, Progress[np.uint8]):
+    """The progress of ecga.run."""
+
+    population_best: float
+    cost: float | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RunResult(_Evolution, Result[np.uint8]):
+    """The result of ecga.run."""
+
+    search: str
+    partners: int
+    tournament: int
+    crossover: float
+    population_hash: str
+
+
+def record(kind: type[Record], fields: Mapping[str, Any]) -> Record:
+    """A dataclass from the compiled module's fields."""
+    names: dict[str, dataclasses.Field[Any]] = vars(kind)["__dataclass_fields__"]
+    values = {name: fields.get(name) for name in names}
+    if (best := values.get("best_solution")) is not None:
+        values["best_solution"] = bits_of_text(best) if isinstance(best, str) else np.array(best)
+    return kind(**values)

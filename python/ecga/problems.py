@@ -1,0 +1,265 @@
+"""Problems that the library evaluates itself, on the CPU's threads or on the GPU."""
+
+import warnings
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, ClassVar, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecga import _core
+from ecga._bits import array_of, as_bits, bits_of_text
+from ecga._errors import InputError
+from ecga._options import Count, PathLike, given, path_of
+
+__all__ = [
+    "NK",
+    "CyclicTrap",
+    "File",
+    "FoldedTrap",
+    "Hiff",
+    "Knapsack",
+    "MixedTrap",
+    "OneMax",
+    "Problem",
+    "ScaledTrap",
+    "Source",
+    "SpinGlass",
+    "Trap",
+]
+
+Layout: TypeAlias = Literal["tight", "spread", "shuffled"]
+Format: TypeAlias = Literal["cnf", "wcnf", "maxcut", "orlib", "qubo", "nk", "spin"]
+
+
+class Problem:
+    """What all problems have. Calling one is the same as ecga.evaluate."""
+
+    name: str
+    """One line that tells this instance from every other."""
+    length: int
+    """The number of variables."""
+    sense: Literal["max", "min"]
+    optimum: float | None
+    """The best fitness, where it is known."""
+
+    def __init__(self, **flags: object) -> None:
+        self._flags = given(flags)
+        self._subject = _core.make_subject(self._flags)
+        facts = self._subject.describe()
+        for warning in facts.pop("warnings"):
+            warnings.warn(warning, stacklevel=3)
+        vars(self).update(facts)
+
+    @property
+    def true_groups(self) -> list[list[int]]:
+        """The blocks that the problem is made of, where they are known."""
+        return self._subject.true_groups()
+
+    def __call__(self, solution: ArrayLike) -> Any:
+        return evaluate(self, solution)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.name}>"
+
+    # A pickle holds the flags alone, so a file is read again.
+    def __getstate__(self) -> dict[str, Any]:
+        return self._flags
+
+    def __setstate__(self, flags: dict[str, Any]) -> None:
+        Problem.__init__(self, **flags)
+
+
+class _Suite(Problem):
+    _kind: ClassVar[str]
+
+    def __init__(
+        self, length: Count, *, layout: Layout = "tight", instance_seed: Count = 1
+    ) -> None:
+        """`instance_seed` chooses the shuffled layout, and a random instance."""
+        super().__init__(
+            problem=self._kind, length=length, layout=layout, instance_seed=instance_seed
+        )
+
+
+class _SuiteWithOrder(Problem):
+    _kind: ClassVar[str]
+
+    def __init__(
+        self,
+        length: Count = 550,
+        *,
+        order: Count = 5,
+        layout: Layout = "tight",
+        instance_seed: Count = 1,
+    ) -> None:
+        """A block has `order` bits. `instance_seed` chooses the shuffled layout."""
+        super().__init__(
+            problem=self._kind,
+            length=length,
+            order=order,
+            layout=layout,
+            instance_seed=instance_seed,
+        )
+
+
+class Trap(_SuiteWithOrder):
+    """Deceptive blocks side by side."""
+
+    _kind = "trap"
+
+
+class CyclicTrap(_SuiteWithOrder):
+    """Deceptive blocks in a ring, each sharing a bit with the next."""
+
+    _kind = "cyclic-trap"
+
+
+class ScaledTrap(_SuiteWithOrder):
+    """Deceptive blocks, each worth twice the one before."""
+
+    _kind = "scaled-trap"
+
+
+class NK(_SuiteWithOrder):
+    """A random NK landscape."""
+
+    _kind = "nk"
+
+
+class OneMax(_Suite):
+    """The number of ones."""
+
+    _kind = "onemax"
+
+
+class FoldedTrap(_Suite):
+    """Deceptive blocks of 6 bits, with two optima each."""
+
+    _kind = "folded-trap"
+
+
+class MixedTrap(_Suite):
+    """Deceptive blocks of several orders."""
+
+    _kind = "mixed-trap"
+
+
+class Hiff(_Suite):
+    """Hierarchical if-and-only-if."""
+
+    _kind = "hiff"
+
+
+class SpinGlass(_Suite):
+    """A random Ising spin glass."""
+
+    _kind = "spin-glass"
+
+
+class Knapsack(_Suite):
+    """A random knapsack."""
+
+    _kind = "knapsack"
+
+
+class File(Problem):
+    """A MaxSAT, max-cut, QUBO, NK or spin glass file, also compressed by gzip or xz.
+
+    Args:
+        format: By default the content or the extension decides.
+        instance: Which of a file's several, from 1.
+        minimize: By default the format decides.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        format: Format | None = None,
+        instance: Count | None = None,
+        minimize: bool | None = None,
+    ) -> None:
+        super().__init__(
+            file=path_of("path", path), format=format, instance=instance, minimize=minimize
+        )
+
+
+class Source(Problem):
+    """A C++ file that defines `fitness`, compiled for the CPU or the GPU.
+
+    Args:
+        length: The number of bits, for fitness(ecga::Bits).
+        dimension: The number of reals instead, for fitness(ecga::Reals), which is minimised.
+        minimize: A fitness of bits is maximised by default.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        length: Count | None = None,
+        *,
+        dimension: Count | None = None,
+        minimize: bool | None = None,
+    ) -> None:
+        if (length is None) == (dimension is None):
+            raise InputError("a source needs either length, for bits, or dimension, for reals")
+        if dimension is not None and minimize not in (None, True):
+            raise InputError("a fitness of reals is always minimised")
+        super().__init__(
+            fitness=path_of("path", path),
+            length=length,
+            dimension=dimension,
+            minimize=minimize if dimension is None else None,
+        )
+
+
+def evaluate(problem: Problem, solution: ArrayLike) -> Any:
+    """The fitness of one solution, or an array with that of each row.
+
+    A solution of bits may also be text such as "0110". One that breaks a hard constraint has the
+    worst infinite fitness.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError(f"evaluate needs one of ecga.problems, not {problem!r:.40}")
+    if isinstance(solution, str):
+        if stray := solution.strip("01"):
+            raise InputError(f"the solution must hold 0 and 1, not {stray[0]!r}")
+        solution = bits_of_text(solution)
+    array = array_of("the solution", solution)
+    if array.ndim not in (1, 2) or array.shape[-1] != problem.length:
+        raise InputError(
+            f"the solution must have shape ({problem.length},) or (n, {problem.length}), "
+            f"not {array.shape}"
+        )
+    if array.size == 0:
+        return np.empty(0)
+    if "dimension" not in problem._flags:
+        values = problem._subject.evaluate_bits(np.atleast_2d(as_bits("the solution", array)))
+    elif array.dtype.kind in "biuf":
+        values = problem._subject.evaluate_reals(np.ascontiguousarray(np.atleast_2d(array), float))
+    else:
+        raise InputError(f"the solution must hold real numbers, not values of type {array.dtype}")
+    return values[0] if array.ndim == 1 else np.array(values)
+
+
+# A checkpoint's notes are the problem's flags as text, so either of Python and the command line
+# can resume the other's run.
+def to_notes(problem: Problem) -> dict[str, str]:
+    notes = {name.replace("_", "-"): str(value) for name, value in problem._flags.items()}
+    if notes.pop("minimize", None):
+        notes["minimize" if problem.sense == "min" else "maximize"] = "true"
+    return notes
+
+
+def from_notes(notes: Mapping[str, str], size: str, stored: Mapping[str, Any]) -> Problem:
+    """`size` is "length" or "dimension", and `stored` describes the checkpoint's problem."""
+    flags: dict[str, Any] = {name.replace("-", "_"): text for name, text in notes.items()}
+    for name in flags.keys() & {"order", "instance_seed", "instance"}:
+        flags[name] = int(Decimal(flags[name]))  # The command line also takes 1e3.
+    if "true" in [flags.pop(name, None) for name in ("minimize", "maximize")]:
+        flags["minimize"] = stored["sense"] == "min"
+    if "file" not in flags:
+        flags[size] = stored["length"]
+    return Problem(**flags)
