@@ -23,9 +23,7 @@ if(ECGA_WERROR)
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>")
 endif()
 
-find_package(fmt REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+include(cmake/libraries.cmake)
 
 # What the project's own code compiles with, and its users do not.
 add_library(ecga_internal INTERFACE)

@@ -4,9 +4,11 @@
 #include <nanobind/ndarray.h>
 
 #include <ecga/compiled.hpp>
+#include <ecga/de.hpp>
 #include <ecga/error.hpp>
 #include <ecga/problem_file.hpp>
 #include <ecga/run.hpp>
+#include <ecga/sample.hpp>
 #include <ecga/suite.hpp>
 #include <ecga/table.hpp>
 #include <limits>
@@ -92,7 +94,10 @@ Subject make_bits(const Given& flags) {
 
 Subject make_reals(const Given& flags) {
   const auto dimension = flags.get<std::uint32_t>("dimension");
-  return {.reals = compile_real_problem(flags.get<std::string>("fitness"), dimension)};
+  if (flags.has("fitness")) {
+    return {.reals = compile_real_problem(flags.get<std::string>("fitness"), dimension)};
+  }
+  return {.reals = make_real_problem(flags.get<std::string>("problem", "sphere"), dimension)};
 }
 
 Subject make_subject(const nb::dict& flags) {
@@ -118,6 +123,10 @@ nb::object describe(const Subject& subject) {
 
 nb::object true_groups(const Subject& subject) {
   return to_python(subject.bits ? subject.bits->true_groups() : Groups());
+}
+
+nb::object repair(const Subject& subject, const nb::str& solution) {
+  return to_python(or_null(repaired(*subject.bits, solution.c_str())));
 }
 
 BitMatrix pack(const Rows& rows) {
@@ -238,8 +247,7 @@ nb::tuple optimise(const nb::str& name, const nb::dict& engine_options, nb::hand
       return stop ? Verdict::stop : Verdict::proceed;
     });
     Json fields = result_fields(engine, *optimiser, ending);
-    const std::uint64_t counted = optimiser->standing().evaluations;
-    fields["evaluations"] = counted - std::min(counted, scorer.unscored());
+    fields["unscored"] = scorer.unscored();
     mend_best(fields, *optimiser);
     return fields;
   });
@@ -253,11 +261,14 @@ nb::tuple model(const nb::dict& engine_options, nb::handle data, const nb::dict&
   ModelOptions options;
   given.fields().keep("search", options.search, parse_search);
   given.fields().keep("partners", options.partners);
+  const auto count = given.get<std::optional<std::uint32_t>>("samples");
+  const auto seed = given.get<std::uint64_t>("seed");
   const bool is_path = nb::isinstance<nb::str>(data);
   const std::string path = is_path ? to_json(data).get<std::string>() : "";
   const Rows rows = is_path ? Rows() : nb::cast<Rows>(data);
 
   Call call;
+  BitMatrix samples;
   const Json result = without_gil([&] {
     const BinaryTable table = is_path ? read_table(path) : BinaryTable{.rows = pack(rows)};
     Engine engine(wanted);
@@ -276,9 +287,18 @@ nb::tuple model(const nb::dict& engine_options, nb::handle data, const nb::dict&
     fields["cost"] = built.cost;
     fields["groups"] = built.groups;
     fields["names"] = table.names.empty() ? Json() : Json(table.names);
+    if (count) {
+      samples = sample_model(built, table.rows, *count, seed);
+    }
     return fields;
   });
   const nb::object fields = to_python(result);
+  if (count && !result.is_null()) {
+    nb::bytearray cells;
+    cells.resize(std::size_t{samples.count()} * samples.length());
+    unpack(samples.view(), static_cast<std::uint8_t*>(cells.data()));
+    fields["samples"] = cells;
+  }
   return nb::make_tuple(fields, call.failure());
 }
 
@@ -316,6 +336,7 @@ void define(nb::module_& module) {
   nb::class_<Subject>(module, "Subject")
       .def("describe", describe)
       .def("true_groups", true_groups)
+      .def("repair", repair)
       .def("evaluate_bits", evaluate_bits)
       .def("evaluate_reals", evaluate_reals);
   module.def("make_subject", make_subject);

@@ -9,19 +9,29 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 __all__ = [
+    "DeProgress",
+    "DeResult",
+    "DeRun",
     "DeviceError",
+    "GaProgress",
+    "GaResult",
     "InputError",
     "Model",
     "Progress",
     "Result",
     "RunProgress",
     "RunResult",
+    "SolveProgress",
+    "SolveResult",
     "__version__",
+    "de",
     "evaluate",
+    "ga",
     "has_gpu",
     "model",
     "problems",
     "run",
+    "solve",
 ]
 
 # ecga.plot also serves a program that was built without the compiled module.
@@ -30,9 +40,21 @@ if TYPE_CHECKING or find_spec("ecga._core"):
     from ecga._core import version as __version__
     from ecga._errors import DeviceError, InputError
     from ecga._model import Model, model
-    from ecga._optimisers import run
+    from ecga._optimisers import de, ga, run, solve
     from ecga._options import has_gpu
-    from ecga._results import Progress, Result, RunProgress, RunResult
+    from ecga._results import (
+        DeProgress,
+        DeResult,
+        DeRun,
+        GaProgress,
+        GaResult,
+        Progress,
+        Result,
+        RunProgress,
+        RunResult,
+        SolveProgress,
+        SolveResult,
+    )
     from ecga.problems import evaluate
 else:
 

@@ -15,6 +15,7 @@ class Subject:
 
     def describe(self) -> dict[str, Any]: ...
     def true_groups(self) -> list[list[int]]: ...
+    def repair(self, solution: str, /) -> str | None: ...
     def evaluate_bits(self, rows: NDArray[np.uint8], /) -> list[float]: ...
     def evaluate_reals(self, vectors: NDArray[np.float64], /) -> list[float]: ...
 
@@ -47,7 +48,10 @@ def optimise(
     observe: Callable[[dict[str, Any]], bool] | None,
     /,
 ) -> tuple[dict[str, Any] | None, BaseException | None]:
-    """The result so far, and the exception of Python's that ended the run."""
+    """The result so far, and the exception of Python's that ended the run.
+
+    The field `unscored` counts the evaluations that a failed function never made.
+    """
 
 def model(
     engine: dict[str, Any], data: str | NDArray[np.uint8], options: dict[str, Any], /

@@ -61,6 +61,16 @@ def _observer(callback: Any, progress: type) -> Callable[[dict[str, Any]], bool]
     return observe
 
 
+def _cut_short(fields: dict[str, Any]) -> dict[str, Any]:
+    """A result, less the evaluations that its function did not live to make."""
+    runs = fields.get("runs") or []
+    for counted in (fields, *runs):
+        counted["evaluations"] -= fields["unscored"] // max(len(runs), 1)
+    if "total_evaluations" in fields:
+        fields["total_evaluations"] -= fields["unscored"]
+    return fields | {"stop_reason": "interrupted"}
+
+
 def _attach(interrupt: KeyboardInterrupt, result: Result[Any] | None) -> None:
     """It stays a plain KeyboardInterrupt, since only that ends Python as Ctrl-C should."""
     vars(interrupt)["result"] = result
@@ -114,15 +124,17 @@ def optimise(
             f"{name} needs a fitness function or one of ecga.problems, not {problem!r:.40}"
         )
 
+    if name == "de":  # It makes many generations in a step unless something needs each.
+        every_save = saving.get("checkpoint_seconds") == 0
+        options["watched"] = bool(observe) or every_save or isinstance(subject, _core.Function)
+
     fields, failure = _core.optimise(name, engine, subject, options, saving, resume, observe)
     if failure is None:
         assert fields is not None
         return record(result, fields)
     if isinstance(failure, KeyboardInterrupt):
-        if fields is not None and fields["evaluations"] > 0:
-            _attach(failure, record(result, fields | {"stop_reason": "interrupted"}))
-        else:
-            _attach(failure, None)
+        so_far = fields and _cut_short(fields)
+        _attach(failure, record(result, so_far) if so_far and so_far["evaluations"] > 0 else None)
     try:
         raise failure
     finally:

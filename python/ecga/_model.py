@@ -1,6 +1,7 @@
 """Models of tables."""
 
 import os
+import secrets
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -26,6 +27,9 @@ class Model:
     columns: int
     names: list[str] | None = field(repr=False)
     """Of the columns, where the table has a header."""
+    samples: Bits | None = field(repr=False)
+    """The rows that were drawn from the model, if any were asked for."""
+    seed: int | None = field(repr=False)
     search: str = field(repr=False)
     seconds: float = field(repr=False)
     backend: Literal["cpu", "cuda"] = field(repr=False)
@@ -57,6 +61,8 @@ def model(
     *,
     search: Search | None = None,
     partners: Count | None = None,
+    samples: Count | None = None,
+    seed: Count | None = None,
     backend: Backend | None = None,
     threads: Count | None = None,
     kernel: str | None = None,
@@ -68,15 +74,25 @@ def model(
     Args:
         data: Rows of 0 and 1 as bools, integers or floats: an array, nested lists or a DataFrame.
             Or the path of a table file, as `ecga model` reads it.
+        samples: Also draw this many new rows from the model.
+        seed: For the samples. By default one is drawn, and reported in the model.
 
     The other arguments are those of ecga.run.
     """
     options = dict(locals())
     del options["data"]
     engine = take_engine_options(options)
+    options = given(options)
+    if samples is not None:
+        options.setdefault("seed", secrets.randbits(32))
     is_path = isinstance(data, str | bytes | os.PathLike)
     rows, names = (path_of("data", data), None) if is_path else _table(data)
-    fields, failure = _core.model(engine, rows, given(options))
+    fields, failure = _core.model(engine, rows, options)
     if failure is not None or fields is None:
         raise failure or KeyboardInterrupt
+    if samples is not None:
+        fields["samples"] = np.frombuffer(fields["samples"], np.uint8).reshape(
+            -1, fields["columns"]
+        )
+        fields["seed"] = options["seed"]
     return record(Model, fields | {"names": names or fields["names"]})

@@ -1,12 +1,24 @@
 """The optimisers. An option that is None takes its default, or what a resumed run had."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
+from numpy.typing import ArrayLike
+
+from ecga._bits import array_of
 from ecga._driver import optimise
 from ecga._function import ArrayLibrary
 from ecga._options import Backend, Count, Number, PathLike, Search
-from ecga._results import RunProgress, RunResult
+from ecga._results import (
+    DeProgress,
+    DeResult,
+    GaProgress,
+    GaResult,
+    RunProgress,
+    RunResult,
+    SolveProgress,
+    SolveResult,
+)
 from ecga.problems import Problem
 
 Fitness: TypeAlias = Problem | Callable[[Any], object]
@@ -74,3 +86,140 @@ def run(
         KeyboardInterrupt: On Ctrl-C. Its attribute `result` is the run so far, or None.
     """
     return optimise("run", RunResult, RunProgress, locals())
+
+
+def solve(
+    problem: Fitness | None = None,
+    length: Count | None = None,
+    *,
+    black_box: bool | None = None,
+    minimize: bool | None = None,
+    per_row: bool = False,
+    arrays: ArrayLibrary | None = None,
+    seed: Count | None = None,
+    target: Number | None = None,
+    max_generations: Count | None = None,
+    max_evaluations: Count | None = None,
+    max_seconds: Number | None = None,
+    callback: Callable[[SolveProgress], object] | None = None,
+    checkpoint: PathLike | None = None,
+    checkpoint_seconds: Number | None = None,
+    resume: PathLike | None = None,
+    backend: Backend | None = None,
+    threads: Count | None = None,
+    kernel: str | None = None,
+    gpu: Count | None = None,
+    memory_limit: Count | None = None,
+) -> SolveResult:
+    """Optimises a problem of bits, with no parameter to choose.
+
+    Args:
+        problem: One of ecga.problems, or a function from an (n, length) uint8 array to n numbers.
+        length: The number of bits, for a function.
+        black_box: Use fitness values alone, even if the problem offers its terms.
+
+    The other arguments, and the exceptions, are those of ecga.run.
+    """
+    return optimise("solve", SolveResult, SolveProgress, locals())
+
+
+def ga(
+    problem: Fitness | None = None,
+    length: Count | None = None,
+    *,
+    population: Count | None = None,
+    selection: Literal["tournament", "truncation", "rank", "roulette"] | None = None,
+    tournament: Count | None = None,
+    truncation: Number | None = None,
+    recombination: Literal["one-point", "two-point", "uniform"] | None = None,
+    crossover: Number | None = None,
+    mutation: Number | None = None,
+    elite: Count | None = None,
+    minimize: bool | None = None,
+    per_row: bool = False,
+    arrays: ArrayLibrary | None = None,
+    seed: Count | None = None,
+    target: Number | None = None,
+    max_generations: Count | None = None,
+    max_evaluations: Count | None = None,
+    max_seconds: Number | None = None,
+    callback: Callable[[GaProgress], object] | None = None,
+    checkpoint: PathLike | None = None,
+    checkpoint_seconds: Number | None = None,
+    resume: PathLike | None = None,
+    backend: Backend | None = None,
+    threads: Count | None = None,
+    kernel: str | None = None,
+    gpu: Count | None = None,
+    memory_limit: Count | None = None,
+) -> GaResult:
+    """Runs the simple genetic algorithm.
+
+    Args:
+        problem: One of ecga.problems, or a function from an (n, length) uint8 array to n numbers.
+        length: The number of bits, for a function.
+        population: Strings in a population (1024).
+        selection: How parents are chosen ("tournament").
+        tournament: Strings in a tournament (2).
+        truncation: The share that truncation keeps (0.5).
+        recombination: How parents are crossed ("uniform").
+        crossover: The chance that a pair is crossed, and not copied (1).
+        mutation: The chance that a bit flips (1 / length).
+        elite: How many of the best strings pass on unchanged (1).
+
+    The other arguments, and the exceptions, are those of ecga.run.
+    """
+    return optimise("ga", GaResult, GaProgress, locals())
+
+
+def _pairs_in(bounds: ArrayLike) -> int | None:
+    pairs = array_of("bounds", bounds)
+    return len(pairs) if pairs.ndim == 2 else None
+
+
+def de(
+    problem: Fitness | None = None,
+    dimension: Count | None = None,
+    *,
+    bounds: ArrayLike | None = None,
+    population: Count | None = None,
+    strategy: Literal["rand/1/bin", "best/1/bin", "shade"] | None = None,
+    weight: Number | None = None,
+    crossover: Number | None = None,
+    runs: Count | None = None,
+    per_row: bool = False,
+    arrays: ArrayLibrary | None = None,
+    seed: Count | None = None,
+    target: Number | None = None,
+    max_generations: Count | None = None,
+    max_evaluations: Count | None = None,
+    max_seconds: Number | None = None,
+    callback: Callable[[DeProgress], object] | None = None,
+    checkpoint: PathLike | None = None,
+    checkpoint_seconds: Number | None = None,
+    resume: PathLike | None = None,
+    backend: Backend | None = None,
+    threads: Count | None = None,
+    kernel: str | None = None,
+    gpu: Count | None = None,
+    memory_limit: Count | None = None,
+) -> DeResult:
+    """Minimises a function of real vectors by differential evolution.
+
+    Args:
+        problem: One of ecga.problems, or a function from an (n, dimension) float64 array to n
+            numbers.
+        dimension: The number of coordinates, for a function whose bounds do not give it.
+        bounds: (lower, upper) for all coordinates, or a pair for each. A built-in function has a
+            default.
+        population: Vectors in a population (100).
+        strategy: How trials are made ("rand/1/bin").
+        weight: F, the scale of a difference (0.5).
+        crossover: CR, the chance that a coordinate crosses (0.9, and 0.5 for "shade").
+        runs: Independent runs, side by side. The stop rules hold for each.
+
+    The other arguments, and the exceptions, are those of ecga.run.
+    """
+    if dimension is None and bounds is not None and not isinstance(problem, Problem):
+        dimension = _pairs_in(bounds)
+    return optimise("de", DeResult, DeProgress, locals())

@@ -101,10 +101,94 @@ class RunResult(_Evolution, Result[np.uint8]):
     population_hash: str
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class SolveProgress(Progress[np.uint8]):
+    """The progress of ecga.solve."""
+
+    method: str
+    partial_evaluations: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SolveResult(_Linkage, Result[np.uint8]):
+    """The result of ecga.solve. Its groups may overlap."""
+
+    black_box: bool
+    mode: str
+    """Whether the run used the problem's terms."""
+    partial_evaluations: int
+    """Changes that were priced from those terms."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GaProgress(Progress[np.uint8]):
+    """The progress of ecga.ga."""
+
+    population: int
+    population_best: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GaResult(Result[np.uint8]):
+    """The result of ecga.ga."""
+
+    population: int
+    selection: str
+    tournament: int
+    truncation: float
+    recombination: str
+    crossover: float
+    mutation: float | None
+    elite: int
+    population_hash: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DeProgress(Progress[np.float64]):
+    """The progress of ecga.de."""
+
+    population_best: float
+    total_evaluations: int
+    median_fitness: float
+    runs_going: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DeRun(_Brief):
+    """One of several independent runs. Its seed repeats it alone."""
+
+    best_fitness: float
+    best_solution: NDArray[np.float64]
+    solved: bool | None
+    generations: int
+    evaluations: int
+    seconds: float
+    seed: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class DeResult(Result[np.float64]):
+    """The result of ecga.de. Of several runs, it has the best's best and the longest's counts."""
+
+    dimension: int
+    bounds: list[float]
+    """Lower and upper in turn."""
+    population: int
+    strategy: str
+    weight: float
+    crossover: float
+    total_evaluations: int
+    median_fitness: float | None
+    runs: list[DeRun] | None
+    """None unless `runs` was given."""
+
+
 def record(kind: type[Record], fields: Mapping[str, Any]) -> Record:
     """A dataclass from the compiled module's fields."""
     names: dict[str, dataclasses.Field[Any]] = vars(kind)["__dataclass_fields__"]
     values = {name: fields.get(name) for name in names}
     if (best := values.get("best_solution")) is not None:
         values["best_solution"] = bits_of_text(best) if isinstance(best, str) else np.array(best)
+    if values.get("runs"):
+        values["runs"] = [record(DeRun, run) for run in fields["runs"]]
     return kind(**values)

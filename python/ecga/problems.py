@@ -6,25 +6,30 @@ from decimal import Decimal
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ecga import _core
-from ecga._bits import array_of, as_bits, bits_of_text
+from ecga._bits import Bits, array_of, as_bits, bits_of_text
 from ecga._errors import InputError
 from ecga._options import Count, PathLike, given, path_of
 
 __all__ = [
     "NK",
+    "Ackley",
     "CyclicTrap",
     "File",
     "FoldedTrap",
+    "Griewank",
     "Hiff",
     "Knapsack",
     "MixedTrap",
     "OneMax",
     "Problem",
+    "Rastrigin",
+    "Rosenbrock",
     "ScaledTrap",
     "Source",
+    "Sphere",
     "SpinGlass",
     "Trap",
 ]
@@ -163,6 +168,48 @@ class Knapsack(_Suite):
 
     _kind = "knapsack"
 
+    def repaired(self, solution: ArrayLike) -> Bits:
+        """Without the items that greedy repair drops. It fits, and has the same fitness."""
+        bits = as_bits("the solution", _solutions(self, solution))
+        return bits_of_text(self._subject.repair((bits + ord("0")).tobytes().decode()) or "")
+
+
+class _Reals(Problem):
+    _kind: ClassVar[str]
+
+    def __init__(self, dimension: Count = 30) -> None:
+        super().__init__(problem=self._kind, dimension=dimension)
+
+
+class Sphere(_Reals):
+    """The sum of squares, for ecga.de."""
+
+    _kind = "sphere"
+
+
+class Rosenbrock(_Reals):
+    """A narrow curved valley, for ecga.de."""
+
+    _kind = "rosenbrock"
+
+
+class Rastrigin(_Reals):
+    """A bowl with a grid of local minima, for ecga.de."""
+
+    _kind = "rastrigin"
+
+
+class Ackley(_Reals):
+    """A rippled plain with one deep well, for ecga.de."""
+
+    _kind = "ackley"
+
+
+class Griewank(_Reals):
+    """A wide bowl with fine ripples, for ecga.de."""
+
+    _kind = "griewank"
+
 
 class File(Problem):
     """A MaxSAT, max-cut, QUBO, NK or spin glass file, also compressed by gzip or xz.
@@ -215,14 +262,8 @@ class Source(Problem):
         )
 
 
-def evaluate(problem: Problem, solution: ArrayLike) -> Any:
-    """The fitness of one solution, or an array with that of each row.
-
-    A solution of bits may also be text such as "0110". One that breaks a hard constraint has the
-    worst infinite fitness.
-    """
-    if not isinstance(problem, Problem):
-        raise InputError(f"evaluate needs one of ecga.problems, not {problem!r:.40}")
+def _solutions(problem: Problem, solution: ArrayLike) -> NDArray[Any]:
+    """One, or a row for each."""
     if isinstance(solution, str):
         if stray := solution.strip("01"):
             raise InputError(f"the solution must hold 0 and 1, not {stray[0]!r}")
@@ -233,6 +274,18 @@ def evaluate(problem: Problem, solution: ArrayLike) -> Any:
             f"the solution must have shape ({problem.length},) or (n, {problem.length}), "
             f"not {array.shape}"
         )
+    return array
+
+
+def evaluate(problem: Problem, solution: ArrayLike) -> Any:
+    """The fitness of one solution, or an array with that of each row.
+
+    A solution of bits may also be text such as "0110". One that breaks a hard constraint has the
+    worst infinite fitness.
+    """
+    if not isinstance(problem, Problem):
+        raise InputError(f"evaluate needs one of ecga.problems, not {problem!r:.40}")
+    array = _solutions(problem, solution)
     if array.size == 0:
         return np.empty(0)
     if "dimension" not in problem._flags:

@@ -1,7 +1,3 @@
-# Static, so that the binary runs on machines without Boost.
-set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
-
 add_executable(ecga_cli
   arguments.cpp
   bench.cpp

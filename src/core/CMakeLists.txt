@@ -1,6 +1,3 @@
-find_package(ZLIB REQUIRED)
-find_package(LibLZMA REQUIRED)
-find_package(nlohmann_json 3.11 REQUIRED GLOBAL)
 target_link_libraries(ecga PRIVATE ZLIB::ZLIB LibLZMA::LibLZMA)
 target_link_libraries(ecga_internal INTERFACE nlohmann_json::nlohmann_json)
 

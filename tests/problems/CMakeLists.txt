@@ -1,6 +1,5 @@
 ecga_add_tests(problems suite_test.cpp table_test.cpp)
 # The suite is scored on each vector target.
-find_package(hwy REQUIRED)
 target_link_libraries(test_problems PRIVATE hwy::hwy)
 
 ecga_add_tests(fitness compiled_test.cpp function_problem_test.cpp)

@@ -1,4 +1,3 @@
-find_package(hwy REQUIRED)
 target_link_libraries(ecga PRIVATE hwy::hwy)
 # The kernels keep vectors in arrays, which the targets with sizeless vectors forbid.
 target_compile_definitions(ecga PRIVATE

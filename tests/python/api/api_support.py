@@ -3,7 +3,7 @@ import pytest
 
 import ecga
 
-of_bits = pytest.mark.parametrize("optimise", [ecga.run])
+of_bits = pytest.mark.parametrize("optimise", [ecga.run, ecga.solve, ecga.ga])
 ON_CPU = {"backend": "cpu", "threads": 1, "seed": 1}
 
 

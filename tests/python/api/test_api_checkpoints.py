@@ -4,7 +4,11 @@ from api_support import ON_CPU, of_bits, outcome, trap
 import ecga
 from ecga.problems import Trap
 
-RUNS = [(ecga.run, {"search": "gm", "crossover": 0.75})]
+RUNS = [
+    (ecga.run, {"search": "gm", "crossover": 0.75}),
+    (ecga.solve, {"black_box": True}),
+    (ecga.ga, {"selection": "rank", "elite": 3}),
+]
 
 
 @pytest.mark.parametrize(("optimise", "options"), RUNS)

@@ -70,3 +70,11 @@ def test_a_data_frame_gives_its_names():
 def test_a_bad_table_is_refused_with_the_place(data, words):
     with pytest.raises(ecga.InputError, match=words):
         ecga.model(data)
+
+
+def test_samples_are_the_programs_and_keep_the_links(cli, tmp_path):
+    np.savetxt(tmp_path / "table.csv", table(), fmt="%d", delimiter=",")
+    model = ecga.model(table(), samples=70)
+    drawn = cli.json("model", "table.csv", "--samples", 70, "--seed", model.seed)["samples"]
+    assert ["".join(map(str, row)) for row in model.samples] == drawn
+    assert np.all(model.samples[:, 0] != model.samples[:, -1])

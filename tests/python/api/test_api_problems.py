@@ -18,6 +18,9 @@ from ecga import problems
         (problems.MixedTrap, "mixed-trap", 18),
         (problems.ScaledTrap, "scaled-trap", 20),
         (problems.Hiff, "hiff", 16),
+        (problems.NK, "nk", 20),
+        (problems.SpinGlass, "spin-glass", 16),
+        (problems.Knapsack, "knapsack", 20),
     ],
 )
 def test_each_problem_of_the_suite_is_the_programs(cli, kind, name, length):
@@ -50,6 +53,10 @@ def test_a_problem_describes_itself():
         (lambda: problems.Trap(7), "multiple of"),
         (lambda: problems.Trap(-5), "length must be a whole number"),
         (lambda: problems.Trap(10, layout="loose"), "layout"),
+        (lambda: problems.File("missing.cnf"), "missing.cnf"),
+        (lambda: problems.Sphere(2)([1j, 0]), "real numbers"),
+        (lambda: ecga.run(problems.Sphere()), "needs a problem of bits"),
+        (lambda: ecga.de(problems.Trap(5)), "needs a problem of reals"),
         (lambda: problems.Source("a.cpp"), "either length"),
         (lambda: problems.Trap(5)("1111"), r"shape \(5,\)"),
         (lambda: problems.Trap(5)("11x11"), "not 'x'"),
@@ -60,3 +67,42 @@ def test_a_problem_describes_itself():
 def test_a_bad_problem_or_solution_is_refused(attempt, words):
     with pytest.raises(ecga.InputError, match=words):
         attempt()
+
+
+def test_a_knapsacks_repaired_solution_is_the_programs(cli):
+    fields = cli.json("evaluate", "--problem", "knapsack", "--solution", "1" * 20)
+    packed = problems.Knapsack(20).repaired(np.ones(20))
+    assert "".join(map(str, packed)) == fields["repaired_solution"] != "1" * 20
+
+
+def test_a_files_fitness_is_exact_and_infinite_where_infeasible(tmp_path):
+    path = tmp_path / "été.wcnf"
+    path.write_text(f"h 1 0\n{2**53 + 1} -1 0\n1 2 0\n")
+    problem = problems.File(path)
+    assert [problem(bits) for bits in ("11", "10", "01")] == [2**53 + 1, 2**53 + 2, np.inf]
+    result = ecga.run(problem, seed=1)
+    assert (result.best_fitness, result.feasible, result.sense) == (2**53 + 1, True, "min")
+
+    path.write_text("h 1 0\nh -1 0\n")
+    result = ecga.run(problems.File(path), max_generations=1)
+    assert (result.best_fitness, result.feasible) == (np.inf, False)
+
+
+def test_a_files_warnings_point_at_the_caller(tmp_path):
+    path = tmp_path / "short.cnf"
+    path.write_text("p cnf 2 1\n1 2 0\n-1 0\n")
+    with pytest.warns(UserWarning, match="short.cnf") as caught:
+        problems.File(path)
+    assert caught[0].filename == __file__
+
+
+def test_a_source_is_compiled_and_the_program_resumes_its_run(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    cli.environment["XDG_CACHE_HOME"] = str(tmp_path)
+    path = tmp_path / "ends.cpp"
+    path.write_text("ECGA_FUNCTION double fitness(ecga::Bits x) { return x[0] - 2 * x[5]; }\n")
+    problem = problems.Source(path, 6, minimize=True)
+    assert problem("100001") == -1
+    ecga.run(problem, checkpoint=tmp_path / "ckpt", max_generations=0, seed=1, backend="cpu")
+    assert cli.json("run", "--resume", "ckpt")["best_fitness"] == -2
+    assert ecga.run(resume=tmp_path / "ckpt", backend="cpu").best_fitness == -2

@@ -12,7 +12,7 @@ import pytest
 from api_support import ON_CPU, of_bits, onemax
 
 import ecga
-from ecga.problems import Trap
+from ecga.problems import Rastrigin, Trap
 
 ROOT = Path(__file__).parents[3]
 NOT_IN_PYTHON = {"schema", "optimiser"}
@@ -24,12 +24,13 @@ NAME_THE_RUN = {
     "problem_name",
     "requested_population",
 }
+SOMETIMES = {"feasible", "median_fitness"}
 MEASURED = ("seconds", "peak_memory_bytes")
 
 
 def assert_same_fields(record, fields, extra=frozenset()):
     own = dataclasses.asdict(record)
-    assert own.keys() - {"feasible"} - extra == fields.keys() - NOT_IN_PYTHON
+    assert own.keys() - SOMETIMES - extra == fields.keys() - SOMETIMES - NOT_IN_PYTHON
     if own["best_solution"].dtype == np.uint8:
         own["best_solution"] = "".join(map(str, own["best_solution"]))
     else:
@@ -40,7 +41,12 @@ def assert_same_fields(record, fields, extra=frozenset()):
 
 @pytest.mark.parametrize(
     ("optimise", "problem", "flags"),
-    [(ecga.run, Trap(30), ("--length", 30))],
+    [
+        (ecga.run, Trap(30), ("--length", 30)),
+        (ecga.ga, Trap(30), ("--length", 30)),
+        (ecga.solve, Trap(100), ("--length", 100)),
+        (ecga.de, Rastrigin(4), ("--problem", "rastrigin", "--dimension", 4)),
+    ],
 )
 def test_results_and_progress_are_those_of_the_program(cli, tmp_path, optimise, problem, flags):
     seen = []
