@@ -1,2 +1,2 @@
-target_sources(ecga PRIVATE clauses.cpp decimals.cpp detect.cpp nk.cpp problem_file.cpp quadratic
-                   .cpp words.cpp)
+target_sources(ecga PRIVATE
+  clauses.cpp decimals.cpp detect.cpp nk.cpp problem_file.cpp quadratic.cpp words.cpp)
