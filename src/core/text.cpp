@@ -106,6 +106,10 @@ void TextFile::read(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   read_unpacked(file, [this](std::string_view bytes) {
     check_size(text_.size() + bytes.size());
+    if (text_.size() + bytes.size() > text_.capacity() && text_.size() > unpack_allowance / 32) {
+      // Room costs nothing until it is written, and copying would double the time to the limit.
+      text_.reserve(std::max<std::size_t>(unpack_allowance, 2 * text_.size()));
+    }
     text_ += bytes;
     if (is_compressed(text_)) {
       throw InputError(
