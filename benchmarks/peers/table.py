@@ -38,8 +38,8 @@ class Cell:
         return statistics.median([*values, *[math.inf] * (len(self.runs) - len(values))])
 
     def settled(self, seeds: int) -> bool:
-        """Whether so many have missed that the other seeds cannot give a median."""
-        return 2 * (len(self.runs) - self.solved) >= seeds
+        """Whether so many have missed that the other seeds cannot change the medians."""
+        return 2 * (len(self.runs) - self.solved) > seeds
 
     def text(self) -> str:
         count = f"({self.solved}/{len(self.runs)})"

@@ -32,9 +32,9 @@ def test_half_the_runs_capped_leave_only_a_bound_on_the_time():
     assert Cell([CONVERGED, Run(100, 4)]).text() == "unsolved (1/2)"
 
 
-def test_seeds_are_skipped_only_when_no_median_is_possible():
-    assert not Cell([CAPPED] * 4 + [Run(1, 1)]).settled(10)
-    assert Cell([CAPPED] * 4 + [CONVERGED]).settled(10)
+def test_seeds_are_skipped_only_when_most_have_missed():
+    assert not Cell([CAPPED] * 5 + [Run(1, 1)]).settled(10)
+    assert Cell([CAPPED] * 5 + [CONVERGED]).settled(10)
     assert not Cell([CAPPED]).settled(3)
 
 
