@@ -1,4 +1,4 @@
-"""Times reading problem files of 10 and 100 MB, refusing endless ones, and scoring.
+"""Times reading problem files of 10 and 100 MB, and refusing endless ones.
 
 Exits with 1 if reading is not linear or is slower than PySAT's (pip install python-sat), or if a
 refusal takes over a second. Reading is timed as the CPU seconds of a whole `ecga evaluate`.
@@ -7,7 +7,6 @@ refusal takes over a second. Reading is timed as the CPU seconds of a whole `ecg
 import argparse
 import gzip
 import importlib
-import json
 import lzma
 import random
 import resource
@@ -28,19 +27,19 @@ PACKERS: dict[str, Callable[[bytes], bytes]] = {
 }
 
 
-def clause(variables: int) -> str:
-    chosen = random.sample(range(1, variables + 1), 3)
+def clause() -> str:
+    chosen = random.sample(range(1, VARIABLES + 1), 3)
     return " ".join(str(random.choice((v, -v))) for v in chosen) + " 0\n"
 
 
-def edge(variables: int) -> str:
-    a, b = random.sample(range(1, variables + 1), 2)
+def edge() -> str:
+    a, b = random.sample(range(1, VARIABLES + 1), 2)
     return f"{a} {b} {random.uniform(-1, 1):.6f}\n"
 
 
-FORMATS: dict[str, tuple[str, Callable[[int], str]]] = {
+FORMATS: dict[str, tuple[str, Callable[[], str]]] = {
     "cnf": ("p cnf {} {}\n", clause),
-    "wcnf": ("p wcnf {} {} 99\n", lambda n: f"{random.randint(1, 120)} {clause(n)}"),
+    "wcnf": ("p wcnf {} {} 99\n", lambda: f"{random.randint(1, 120)} {clause()}"),
     "maxcut": ("{} {}\n", edge),
 }
 
@@ -62,7 +61,7 @@ def time_reading(evaluate: list[str], path: Path) -> bool:
     met = True
     for name, suffix in [("cnf", s) for s in PACKERS] + [("wcnf", ""), ("maxcut", "")]:
         header, line = FORMATS[name]
-        block = "".join(line(VARIABLES) for _ in range(60_000)).encode()[:MEGABYTE]
+        block = "".join(line() for _ in range(60_000)).encode()[:MEGABYTE]
         block = block[: block.rindex(b"\n") + 1]
         pack = PACKERS[suffix]
         ours, theirs = [], []
@@ -98,38 +97,14 @@ def time_refusals(evaluate: list[str], path: Path) -> bool:
     return max(seconds.values()) <= 1
 
 
-def time_scoring(program: str, backend: str, population: int, path: Path) -> None:
-    """The first population of a run, so drawing its strings is included."""
-    run = [program, "run", "--json", "--quiet", "--backend", backend, "--threads", "1"]
-    run += ["--seed", "1", "--population", str(population), "--max-generations", "0"]
-    suite = ("onemax", "nk", "spin-glass", "knapsack")
-    problems = {name: ["--problem", name, "--length", "1024"] for name in suite}
-    for name, (header, line) in FORMATS.items():
-        file = path.with_suffix(f".{name}")
-        file.write_text(header.format(1024, 10_000) + "".join(line(1024) for _ in range(10_000)))
-        problems[f"{name}, 10,000 lines"] = ["--file", str(file)]
-    for name, flags in problems.items():
-        result = json.loads(subprocess.check_output(run + flags))
-        rate = population / result["sample_seconds"]
-        print(
-            f"{name:22} {rate / 1e6:9.2f} million strings a second on {result['device']}",
-            flush=True,
-        )
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["reading", "refusals", "scoring"])
+    parser.add_argument("part", choices=["reading", "refusals"])
     parser.add_argument("--program", default=str(Path(__file__).parents[1] / "build/ecga"))
-    parser.add_argument("--backend", default="auto", help="for scoring")
-    parser.add_argument("--population", type=int, default=2**16, help="for scoring")
     options = parser.parse_args()
     random.seed(1)
     with tempfile.TemporaryDirectory() as directory:
         path = Path(directory, "problem")
-        if options.part == "scoring":
-            time_scoring(options.program, options.backend, options.population, path)
-            return 0
         evaluate = [options.program, "evaluate", "--file", str(path), "--solution", "0" * VARIABLES]
         timer = time_reading if options.part == "reading" else time_refusals
         return int(not timer(evaluate, path))
