@@ -105,7 +105,10 @@ void Source::expand(const fs::path& path) {
   const std::size_t index = files_.size();
   files_.push_back({.path = path});
   TextFile file(path);
-  text_ += fmt::format("#line 1 \"{}{}\"\n", file_mark, index);
+  const auto mark_next_line = [&] {
+    text_ += fmt::format("#line {} \"{}{}\"\n", file.line_number() + 1, file_mark, index);
+  };
+  mark_next_line();
   while (const std::optional<std::string_view> line = file.next_line()) {
     if (text_.size() + line->size() > max_source_bytes || files_.size() > max_files) {
       fail(fmt::format("with what it includes, it passes the limit of {} or {} files",
@@ -117,13 +120,17 @@ void Source::expand(const fs::path& path) {
       if (!is_spent(*included)) {
         expand(*included);
       }
-      text_ += fmt::format("#line {} \"{}{}\"", file.line_number() + 1, file_mark, index);
+      mark_next_line();
     } else if (directive(*line, "pragma").value_or("").starts_with("once")) {
       files_[index].once = true;
+      mark_next_line();
     } else {
-      text_ += *line;
+      text_.append(*line).push_back('\n');
+      // A compiler skips the marks in a branch that it does not take.
+      if ((directive(*line, "el") || directive(*line, "endif")) && !line->ends_with('\\')) {
+        mark_next_line();
+      }
     }
-    text_ += '\n';
   }
   files_[index].open = false;
 }
@@ -136,7 +143,8 @@ bool Source::is_spent(const fs::path& path) const {
 }
 
 std::string Source::name() const {
-  return fmt::format("source {} of {} {}", digest(text_), size_, lower_case(view_));
+  return fmt::format("source {}, length {}{}", digest(text_), size_,
+                     offers_gpu_ ? "" : ", scored on the host");
 }
 
 std::string Source::program(std::string_view wrapper) const {

@@ -6,9 +6,41 @@
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/problem_options.hpp"
+#include "cli/shared_options.hpp"
+#include "ecga/counting_cache.hpp"
+#include "kernels/backend.hpp"
+#include "problems/compiled/ready.hpp"
 
 namespace ecga::cli {
 namespace {
+
+/// As a run scores it: as a population of one copied winner.
+Score score_on(Backend& backend, const Problem& problem, const BitMatrix& string) {
+  Recipe recipe{.population = 1, .groups = single_bits(problem.length()), .tables = {}};
+  recipe.tables.starts.resize(recipe.groups.starts.size());
+  backend.prepare(problem, {.length = problem.length(), .population = 1, .copied = 1});
+  backend.set_copied(string);
+  return backend.sample(recipe).score;
+}
+
+Score score_solution(const Arguments& arguments, const Problem& problem) {
+  const BitMatrix string = *arguments.parsed("solution", [&](const std::string& bits) {
+    BitMatrix read = BitMatrix::from_strings({bits});
+    if (read.length() != problem.length()) {
+      static_cast<void>(score(problem, bits));  // It says how they differ.
+    }
+    return read;
+  });
+  // Only a source file's mathematics can differ between back ends, so only it is worth a GPU's
+  // start.
+  const EngineOptions options = read_engine_options(arguments);
+  if (!arguments.has("fitness") && options.backend != BackendKind::cuda) {
+    return score(problem, string.string(0));
+  }
+  const Engine engine(options);
+  get_ready(problem, engine.backend().gpu() != nullptr);
+  return score_on(engine.backend(), problem, string);
+}
 
 void evaluate_solution(const Arguments& arguments) {
   const std::optional<std::string> solution = arguments.text("solution");
@@ -18,8 +50,7 @@ void evaluate_solution(const Arguments& arguments) {
   const std::unique_ptr<Problem> problem = load_problem(read_problem_choice(
       arguments.has("file") ? arguments
                             : arguments.with_default("length", fmt::to_string(solution->size()))));
-  const Score result =
-      *arguments.parsed("solution", [&](const std::string& bits) { return score(*problem, bits); });
+  const Score result = score_solution(arguments, *problem);
   if (arguments.flag("json")) {
     Json fields{{"schema", json_schema}};
     add_fitness(fields, "fitness", *problem, result);

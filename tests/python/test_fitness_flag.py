@@ -51,7 +51,7 @@ def test_a_source_is_solved_in_either_sense(ecga):
 
 def test_neither_the_path_nor_the_encoding_matters(ecga, tmp_path):
     for name, contents in {
-        "-o a'b \"c\" $(touch x) `y`;\\.cpp": CHANGES.encode(),
+        '-o a\'b "c" $(touch x) `y`;\\.cpp': CHANGES.encode(),
         "windows.txt": CHANGES.replace("\n", "\r\n").encode("utf-8-sig"),
         "wide": CHANGES.encode("utf-16"),
         "unended.cu": CHANGES.rstrip().encode(),
