@@ -177,7 +177,7 @@ def test_a_second_ctrl_c_is_offered_and_ends_a_slow_fitness(ecga, tmp_path):
     words = ("run", "--fitness", "f.cpp", "--length", 9, "--quiet")
     process = ecga.start(*words, preexec_fn=lambda: os.dup2(terminal, 2))
     os.close(terminal)
-    with process, open(screen, "rb") as shown:
+    with process, os.fdopen(screen, "rb") as shown:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         note = shown.readline() + shown.readline()
