@@ -25,8 +25,8 @@ std::optional<Header> read_header(Words& words, bool weighted) {
     return std::nullopt;
   }
   const Record line = words.record();
-  if (lower_case(line.first[1]) != (weighted ? "wcnf" : "cnf") ||
-      (line.size != 4 && !(weighted && line.size == 5))) {
+  if (lower_case(line.first[1]) != (weighted ? "wcnf" : "cnf") || line.size < 4 ||
+      line.size > (weighted ? 5 : 4)) {
     words.fail(weighted ? "the header must be 'p wcnf VARIABLES CLAUSES', perhaps with a top weight"
                         : "the header must be 'p cnf VARIABLES CLAUSES'");
   }

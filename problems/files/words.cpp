@@ -25,7 +25,7 @@ Words::Words(const TextFile& file) : file_(&file), next_(file.rest().data()), la
 }
 
 bool Words::advance_lines() {
-  for (; *next_ != '\0' && !(percent_ends_ && *next_ == '%'); skip(Kind::blank)) {
+  for (; *next_ != '\0' && (!percent_ends_ || *next_ != '%'); skip(Kind::blank)) {
     if (kind(next_) == Kind::line_end) {
       ++next_;
       starts_line_ = true;
