@@ -23,7 +23,8 @@ add_library(parsers STATIC targets.cpp ${file_readers}
   ${root}/src/core/names.cpp
   ${root}/src/core/text.cpp
   ${root}/src/core/unpack.cpp
-  ${root}/src/ecga/illigal_file.cpp)
+  ${root}/src/ecga/illigal_file.cpp
+  ${root}/src/core/terms.cpp)
 target_include_directories(parsers PUBLIC ${root} ${root}/include ${root}/src ${root}/tests)
 target_compile_definitions(parsers PRIVATE HWY_COMPILE_ONLY_STATIC)
 target_link_libraries(parsers PUBLIC fmt::fmt hwy::hwy LibLZMA::LibLZMA ZLIB::ZLIB)
