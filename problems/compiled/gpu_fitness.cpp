@@ -1,8 +1,10 @@
 #include "problems/compiled/gpu_fitness.hpp"
 
+#include <ecga/error.hpp>
 #include <utility>
 
 #include "core/host_device.hpp"
+#include "problems/compiled/cost_groups.hpp"
 #include "problems/compiled/embedded.hpp"
 #include "problems/compiled/gpu_compiler.hpp"
 #include "problems/compiled/gpu_module.hpp"
@@ -61,18 +63,30 @@ class RealsEvaluator final : public RealDeviceEvaluator {
 
 std::unique_ptr<DeviceEvaluator> GpuFitness::of_bits(const Source& source, Sense sense,
                                                      void* stream) {
-  return std::make_unique<BitsEvaluator>(Launcher(module(source, embedded::bits_kernel), stream),
-                                         sense);
+  const auto evaluator = [&](const std::string& wrapper, Sense ranking) {
+    return std::make_unique<BitsEvaluator>(Launcher(module(source, wrapper), stream), ranking);
+  };
+  std::unique_ptr<DeviceEvaluator> plain = evaluator(embedded::bits_kernel, sense);
+  std::unique_ptr<DeviceEvaluator> probe;
+  try {
+    if (has_probe_) {
+      probe = evaluator(std::string(embedded::bits_kernel) + embedded::cost_probe, Sense::maximize);
+    }
+  } catch (const InputError&) {
+    has_probe_ = false;  // Its macros break some sources, such as `while (int n = next())`.
+  }
+  return group_by_cost(std::move(plain), std::move(probe), stream);
 }
 
 std::unique_ptr<RealDeviceEvaluator> GpuFitness::of_reals(const Source& source, void* stream) {
   return std::make_unique<RealsEvaluator>(Launcher(module(source, embedded::reals_kernel), stream));
 }
 
-std::shared_ptr<const GpuModule> GpuFitness::module(const Source& source, const char* wrapper) {
+std::shared_ptr<const GpuModule> GpuFitness::module(const Source& source,
+                                                    const std::string& wrapper) {
   const CurrentGpu gpu = current_gpu();
   const std::scoped_lock lock(mutex_);
-  std::shared_ptr<const GpuModule>& loaded = modules_[gpu.ordinal];
+  std::shared_ptr<const GpuModule>& loaded = modules_[{gpu.ordinal, wrapper}];
   if (!loaded) {
     loaded = std::make_shared<GpuModule>(compile_for_gpu(source, wrapper, gpu.architecture));
   }

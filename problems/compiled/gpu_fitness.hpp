@@ -1,10 +1,13 @@
 #pragma once
 
+#include <atomic>
 #include <ecga/problem.hpp>
 #include <ecga/real_problem.hpp>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string>
+#include <utility>
 
 #include "problems/compiled/source.hpp"
 
@@ -21,10 +24,13 @@ class GpuFitness {
   [[nodiscard]] std::unique_ptr<RealDeviceEvaluator> of_reals(const Source& source, void* stream);
 
  private:
-  [[nodiscard]] std::shared_ptr<const GpuModule> module(const Source& source, const char* wrapper);
+  [[nodiscard]] std::shared_ptr<const GpuModule> module(const Source& source,
+                                                        const std::string& wrapper);
 
   std::mutex mutex_;
-  std::map<int, std::shared_ptr<const GpuModule>> modules_;
+  /// By the GPU and the wrapper.
+  std::map<std::pair<int, std::string>, std::shared_ptr<const GpuModule>> modules_;
+  std::atomic<bool> has_probe_ = true;
 };
 
 }  // namespace ecga::compiled

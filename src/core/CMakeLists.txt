@@ -17,3 +17,6 @@ target_sources(ecga PRIVATE
   terms.cpp
   text.cpp
   unpack.cpp)
+if(ECGA_CUDA)
+  target_sources(ecga PRIVATE cuda_ordering.cu)
+endif()

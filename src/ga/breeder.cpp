@@ -13,18 +13,19 @@ std::uint32_t BreedingPlan::batch() const {
 std::uint64_t BreedingPlan::bytes_without_slices() const {
   // This generation and the next, and two lists of parents.
   std::uint64_t each = 2 * ((chunks() * sizeof(Chunk)) + sizeof(Score) + sizeof(std::uint32_t));
-  // The order, and a radix sort's two copies of the keys and the numbers.
+  // A radix sort's two copies of the keys and three of the numbers, and 4 bytes for its counts.
   each += sorts ? (2 * sizeof(Score)) + (4 * sizeof(std::uint32_t)) : 0;
   each += spins ? sizeof(std::uint64_t) : 0;
-  constexpr std::uint64_t small_things = std::uint64_t{64} << 10U;
+  constexpr std::uint64_t small_things = std::uint64_t{256} << 10U;  // Tables, and CUB's sums.
   return (each * population) + (tournament * sizeof(Permutation)) + small_things;
 }
 
 std::uint64_t memory_needed(const Backend& backend, const Problem& problem,
                             const BreedingPlan& plan) {
-  return plan.bytes_without_slices() + (backend.device().backend == BackendKind::cuda
-                                            ? std::uint64_t{plan.batch()} / 8 * plan.length
-                                            : cpu::slice_bytes(backend.threads(), problem, plan));
+  if (backend.device().backend == BackendKind::cpu) {
+    return plan.bytes_without_slices() + cpu::slice_bytes(backend.threads(), problem, plan);
+  }
+  return plan.bytes_without_slices() + (std::uint64_t{plan.batch()} / 8 * plan.length);
 }
 
 std::unique_ptr<Breeder> make_breeder(Backend& backend, const Problem& problem,

@@ -3,9 +3,9 @@
 #include <limits>
 #include <utility>
 
+#include "core/cuda_ordering.cuh"
 #include "ga/breeder.hpp"
 #include "ga/cuda_brood.cuh"
-#include "kernels/cuda/ordering.cuh"
 #include "kernels/cuda/selection.cuh"
 #include "kernels/host_scoring.hpp"
 
@@ -104,7 +104,6 @@ class CudaBreeder final : public Breeder {
         next_{{queue(), plan.population_chunks()}, {queue(), plan.population}},
         slices_(queue(), std::size_t{plan.batch()} / 32 * plan.length),
         parents_(queue(), plan.population),
-        order_(queue(), plan.sorts ? plan.population : 0),
         sums_(queue(), plan.spins ? plan.population : 0) {}
 
   void hold_tournaments(const Tournament& tournament) override {
@@ -112,22 +111,21 @@ class CudaBreeder final : public Breeder {
   }
 
   void draw_ranks(const RankDraw& draw) override {
-    launch(queue(), draw_parents, each_string(), draw, order_.data(), plan_.population,
+    launch(queue(), draw_parents, each_string(), draw, ordering_.order(), plan_.population,
            parents_.data());
   }
 
   void spin(const Wheel& wheel) override {
     launch(queue(), weigh, each_string(), wheel, present_.scores.data(), plan_.population,
            sums_.data());
-    accumulate(queue(), sums_.data(), plan_.population);
+    ordering_.accumulate(queue(), sums_.data(), plan_.population);
     launch(queue(), spin_wheel, each_string(), wheel, sums_.data(), plan_.population,
            parents_.data());
   }
 
   void sort(Score lowest, Score highest) override {
     const auto bits = std::bit_width(static_cast<std::uint64_t>(lowest ^ highest) | 1U);
-    order_descending(queue(), present_.scores.data(), plan_.population, static_cast<int>(bits),
-                     order_.data());
+    ordering_.sort(queue(), present_.scores.data(), plan_.population, 0, static_cast<int>(bits));
   }
 
   void breed(const Variation& variation, std::uint32_t fittest, const StopSignal& stop) override {
@@ -153,7 +151,7 @@ class CudaBreeder final : public Breeder {
     if (count < plan_.population) {
       const std::size_t chunks = plan_.chunks();
       launch(queue(), copy_elite, threads_for(plan_.elite * chunks), present_.strings.data(),
-             present_.scores.data(), plan_.elite > 1 ? order_.data() : nullptr, fittest,
+             present_.scores.data(), plan_.elite > 1 ? ordering_.order() : nullptr, fittest,
              plan_.elite, plan_.chunks(), next_.strings.data() + (count * chunks),
              next_.scores.data() + count);
     }
@@ -242,7 +240,7 @@ class CudaBreeder final : public Breeder {
   Generation next_;
   Buffer<std::uint32_t> slices_;
   Buffer<std::uint32_t> parents_;
-  Buffer<std::uint32_t> order_;
+  Ordering ordering_;
   Buffer<std::uint64_t> sums_;
 };
 

@@ -1,3 +1,4 @@
+#include "core/cuda_transpose.cuh"
 #include "ga/cuda_brood.cuh"
 
 namespace ecga::cuda {
@@ -97,27 +98,7 @@ __device__ void store(const Brood& brood, const Place& at, Tile& tile, Chunk* ne
   }
 }
 
-/// Swaps the two off-diagonal squares of side `side` in every square of twice that.
-template <unsigned side>
-__device__ void swap_corners(std::uint32_t (&rows)[32]) {
-  constexpr std::uint32_t left = ~0U / ((1U << side) + 1);
-#pragma unroll
-  for (unsigned i = 0; i < 16; ++i) {
-    const unsigned upper = (2 * side * (i / side)) + (i % side);
-    const std::uint32_t a = rows[upper];
-    const std::uint32_t b = rows[upper + side];
-    if constexpr (side >= 8) {
-      rows[upper] = __byte_perm(a, b, side == 16 ? 0x5410 : 0x6240);
-      rows[upper + side] = __byte_perm(a, b, side == 16 ? 0x7632 : 0x7351);
-    } else {
-      rows[upper] = (a & left) | ((b << side) & ~left);
-      rows[upper + side] = ((a >> side) & left) | (b & ~left);
-    }
-  }
-}
-
-/// A thread transposes 32 variables of 32 strings in its registers, for a fifth of the instructions
-/// that a warp's votes would take. Eight neighbours then write one whole sector of a variable.
+/// A thread takes 32 variables of 32 strings, and eight neighbours write one whole sector of each.
 __device__ void slice(Tile& tile, const Strings& slices) {
   constexpr unsigned groups = tile_strings / 32;
   const unsigned group = threadIdx.x % groups;
@@ -132,11 +113,7 @@ __device__ void slice(Tile& tile, const Strings& slices) {
   for (unsigned i = 0; i < 32; ++i) {
     rows[i] = column[i * segment_bits / 32];
   }
-  swap_corners<16>(rows);
-  swap_corners<8>(rows);
-  swap_corners<4>(rows);
-  swap_corners<2>(rows);
-  swap_corners<1>(rows);
+  transpose_bits(rows);
   std::uint32_t* target = slices.slice(variable) + (blockIdx.x * groups) + group;
 #pragma unroll
   for (unsigned bit = 0; bit < 32; ++bit, target += slices.stride()) {

@@ -5,7 +5,6 @@ if(ECGA_CUDA)
     context.cu
     gpus.cu
     links.cu
-    ordering.cu
     partners.cu
     product.cu
     product_mma.cu
