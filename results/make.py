@@ -79,10 +79,12 @@ class Ecga:
     scratch: Path
     commands: list[str] = field(default_factory=list)
 
-    def json(self, *words: object, out: Path | None = None) -> dict[str, Any]:
-        arguments = [*map(str, words), "--seed", "1", *self.flags]
-        self.commands.append(shlex.join(["ecga", *arguments]))
-        print(self.commands[-1], file=sys.stderr, flush=True)
+    def json(self, *words: object, out: Path | None = None, seed: int = 1) -> dict[str, Any]:
+        """Of a command that is repeated with further seeds, the first stands for all."""
+        arguments = [*map(str, words), "--seed", str(seed), *self.flags]
+        if seed == 1:
+            self.commands.append(shlex.join(["ecga", *arguments]))
+            print(self.commands[-1], file=sys.stderr, flush=True)
         arguments += ["--json", "--quiet", *(["--out", str(out)] if out else [])]
         ended = subprocess.run([self.program, *arguments], stdout=subprocess.PIPE, check=True)
         result: dict[str, Any] = json.loads(ended.stdout)
@@ -252,7 +254,7 @@ def measure(name: str, options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         ecga = Ecga(options.ecga.absolute(), ["--backend", options.backend], Path(scratch))
         probe = ecga.json("run", "--length", 5)
-        tables = EXPERIMENTS[name].measure(ecga, QUICK if options.quick else FULL)
+        tables = options.experiments[name].measure(ecga, QUICK if options.quick else FULL)
 
     for stem, rows in tables.items():
         with (options.out / f"{stem}.csv").open("w", newline="", encoding="utf-8") as file:
@@ -272,27 +274,30 @@ def measure(name: str, options: argparse.Namespace) -> None:
 def draw(name: str, options: argparse.Namespace) -> None:
     device = json.loads((options.out / f"{name}.json").read_text("utf-8"))["device"]
     with style.house_style():
-        for stem, figure in EXPERIMENTS[name].draw(options.out, device).items():
+        for stem, figure in options.experiments[name].draw(options.out, device).items():
             if figure is None:
                 raise InputError(f"{stem}.csv holds no finished results to draw")
             print(*style.save(figure, options.out / stem), sep="\n")
 
 
-def parse_options() -> argparse.Namespace:
+def parse_options(
+    experiments: Mapping[str, Experiment], description: str | None
+) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        description=__doc__, epilog="Example: results/make.py --quick --out /tmp/results"
+        description=description, epilog="Example: results/make.py --quick --out /tmp/results"
     )
     parser.add_argument(
-        "names", nargs="*", metavar="EXPERIMENT", help=f"{', '.join(EXPERIMENTS)} (default: all)"
+        "names", nargs="*", metavar="EXPERIMENT", help=f"{', '.join(experiments)} (default: all)"
     )
     parser.add_argument("--only", choices=["measure", "draw"], help="default: both")
     parser.add_argument("--out", type=Path, metavar="DIR", help="default: results/")
     parser.add_argument("--ecga", type=Path, metavar="PROGRAM", default=ROOT / "build/ecga")
     parser.add_argument("--backend", choices=["auto", "cpu", "cuda"], default="auto")
     parser.add_argument("--quick", action="store_true", help="tiny sizes, to try the script")
+    parser.set_defaults(experiments=experiments)
     options = parser.parse_args()
-    if unknown := [name for name in options.names if name not in EXPERIMENTS]:
-        parser.error(f"unknown experiment {unknown[0]!r}; the choices are {', '.join(EXPERIMENTS)}")
+    if unknown := [name for name in options.names if name not in experiments]:
+        parser.error(f"unknown experiment {unknown[0]!r}; the choices are {', '.join(experiments)}")
     if options.quick and options.out is None:
         parser.error("--quick needs --out, so that it does not replace the real results")
     if options.only != "draw" and not options.ecga.is_file():
@@ -301,11 +306,11 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def main() -> int:
-    options = parse_options()
+def main(experiments: Mapping[str, Experiment], description: str | None) -> int:
+    options = parse_options(experiments, description)
     steps = [step for step in (measure, draw) if options.only in (None, step.__name__)]
     status = 0
-    for name in options.names or EXPERIMENTS:
+    for name in options.names or experiments:
         # One failure does not cost the other experiments their time on the GPU.
         try:
             options.out.mkdir(parents=True, exist_ok=True)
@@ -318,4 +323,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(EXPERIMENTS, __doc__))

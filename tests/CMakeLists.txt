@@ -19,6 +19,7 @@ add_subdirectory(core)
 add_subdirectory(kernels)
 add_subdirectory(problems)
 add_subdirectory(ecga)
+add_subdirectory(ga)
 add_subdirectory(experiments)
 add_subdirectory(cli)
 
