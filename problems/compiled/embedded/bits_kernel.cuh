@@ -8,7 +8,7 @@ extern "C" __global__ void __launch_bounds__(128)
     ecga_kernel(unsigned count, const unsigned* __restrict__ words, size_t stride,
                 ecga::Sense sense, ecga::Score* scores) {
   constexpr unsigned warps = 4;
-  constexpr bool staged = ECGA_LENGTH <= 3000;  // A block may declare 48 KiB.
+  constexpr bool staged = ECGA_LENGTH <= 2976;  // With the cost probe, under 48 KiB.
   // The warps' rows start in different banks.
   constexpr unsigned pitch = staged ? ((ECGA_LENGTH + 31) / 32 * 32) + 8 : 1;
   __shared__ alignas(16) unsigned rows[warps][pitch];
