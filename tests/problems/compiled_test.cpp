@@ -62,7 +62,7 @@ TEST_P(CompiledRun, IsTheRunOfTheSameFunctionBuiltIn) {
     return x[0] == 1 ? std::nan("") : sum;
   };
   // The last two lie on either side of what the GPU stages in shared memory.
-  for (const std::uint32_t length : {1U, 33U, 257U, 3000U, 3001U}) {
+  for (const std::uint32_t length : {1U, 33U, 257U, 2976U, 2977U}) {
     const Sense sense = length == 33 ? Sense::minimize : Sense::maximize;
     RunOptions options = short_run;
     options.population = length > 1000 ? 65 : 1001;
