@@ -20,6 +20,7 @@ add_subdirectory(kernels)
 add_subdirectory(problems)
 add_subdirectory(ecga)
 add_subdirectory(ga)
+add_subdirectory(de)
 add_subdirectory(experiments)
 add_subdirectory(cli)
 
