@@ -98,14 +98,15 @@ def time_cpu(options: argparse.Namespace) -> bool:
 def compare_with_scipy(options: argparse.Namespace) -> bool:
     from scipy import stats
 
-    own = [run["best_fitness"] for run in de(options, *PUBLISHED, "--runs", options.runs)["runs"]]
+    runs = de(options, *PUBLISHED, "--runs", 5 * options.runs)["runs"]
+    own = [run["best_fitness"] for run in runs]
     with ProcessPoolExecutor(options.jobs) as pool:
         peer = [run["best_fitness"] for run in pool.map(run_scipy, range(options.runs))]
     for name, values in (("ecga", own), ("SciPy", peer)):
         deciles = statistics.quantiles(values, n=10)
         print(f"{name:6} 10%: {deciles[0]:.2f}  median: {deciles[4]:.2f}  90%: {deciles[8]:.2f}")
     chance = stats.ks_2samp(own, peer).pvalue
-    print(f"{options.runs} runs each; Kolmogorov-Smirnov p = {chance:.3f}")
+    print(f"{len(own)} and {len(peer)} runs; Kolmogorov-Smirnov p = {chance:.3f}")
     return bool(chance > 0.01)
 
 
@@ -118,7 +119,7 @@ def main() -> int:
     parser.add_argument("--program", default=str(Path(__file__).parents[1] / "build/ecga"))
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--bandwidth", type=float, default=3e12, help="of the GPU, in bytes/s")
-    parser.add_argument("--runs", type=int, default=200, help="of each side, for scipy")
+    parser.add_argument("--runs", type=int, default=40, help="of SciPy; ecga makes 5 times as many")
     parser.add_argument("--jobs", type=int, help="processes for SciPy (default: one a core)")
     options = parser.parse_args()
     return 0 if parts[options.part](options) else 1

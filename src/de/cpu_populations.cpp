@@ -12,7 +12,7 @@ namespace ecga::differential {
 namespace {
 
 /// The numbers in a batch of trials, which are evaluated while they are still in the first cache.
-constexpr std::size_t batch_numbers = 2048;
+constexpr std::size_t batch_numbers = 1024;
 /// Fewer numbers than this are not worth a thread, unless the problem's cost is unknown.
 constexpr std::size_t thread_numbers = 32768;
 
@@ -152,7 +152,7 @@ class CpuPopulations final : public Populations {
   template <class Work>
   void for_batches(std::span<const Arrays> runs, std::uint32_t threads, const Work& work) const {
     const std::size_t population = setup_.population;
-    const std::size_t most = std::max<std::size_t>(batch_numbers / setup_.dimension, 1);
+    const std::size_t most = round_up(ceil_div(batch_numbers, setup_.dimension), together);
     const std::size_t size =
         threads == 1 ? most : cpu::Team{.threads = threads}.step(runs.size() * population, 1, most);
     const std::size_t batches = ceil_div(population, size);

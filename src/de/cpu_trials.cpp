@@ -57,12 +57,27 @@ HWY_INLINE void write_trial(const Setup& setup, const Arrays& run, std::uint32_t
 template <bool adapts>
 HWY_FLATTEN void write_trials(const Setup& setup, const Arrays& run, std::uint32_t first,
                               std::uint32_t end) {
-  for (std::uint32_t i = first; i < end; ++i) {
-    const Plan plan = plan_trial<adapts>(setup, run, i);
-    if constexpr (adapts) {
-      run.attempts[i].controls = plan.controls;
+  const RandomStream stream = trial_stream(run);
+  for (; first < end; first += together) {
+    // The two blocks of each trial, laid out by words so that they are made in vectors.
+    std::array<std::array<std::uint32_t, 2 * together>, 4> words;
+#pragma GCC unroll 1
+    for (std::uint32_t k = 0; k < 2 * together; ++k) {
+      const RandomBlock block = stream.block(first + (k / 2), k % 2);
+      for (std::size_t w = 0; w < block.size(); ++w) {
+        words[w][k] = block[w];
+      }
     }
-    write_trial<adapts>(setup, run, i, plan);
+    const auto block = [&](std::uint32_t k) {
+      return RandomBlock{words[0][k], words[1][k], words[2][k], words[3][k]};
+    };
+    for (std::uint32_t i = first, k = 0; i < std::min(first + together, end); ++i, k += 2) {
+      const Plan plan = plan_trial<adapts>(setup, run, i, block(k), block(k + 1));
+      if constexpr (adapts) {
+        run.attempts[i].controls = plan.controls;
+      }
+      write_trial<adapts>(setup, run, i, plan);
+    }
   }
 }
 

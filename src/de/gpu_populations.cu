@@ -46,7 +46,7 @@ template <bool adapts>
 __global__ void __launch_bounds__(256, 4)
     try_all(Work work, bool evaluates, RealFunction function) {
   work.on_own_vector([&](const Arrays& run, std::uint32_t i) {
-    write_trial<adapts>(work.setup, run, i);
+    write_trial<adapts>(work.setup, run, i, [&] { return plan_trial<adapts>(work.setup, run, i); });
     if (evaluates) {
       evaluate_trial(work.setup, run, i, function);
     }
@@ -68,7 +68,7 @@ __global__ void __launch_bounds__(most_threads) review_all(Work work) {
 
 std::size_t resident_bytes(const Setup& setup) {
   return (2 * (setup.numbers() + setup.population) * sizeof(double)) +
-         (setup.population * sizeof(std::uint32_t));
+         (setup.population * (sizeof(Plan) + sizeof(std::uint32_t)));
 }
 
 /// Copies what changes in a resident run, with the whole block.
@@ -84,8 +84,8 @@ __device__ void copy_run(const Setup& setup, const Arrays& from, const Arrays& t
   }
 }
 
-/// A block takes one run through the whole stride. Shared memory holds its vectors, trials, values
-/// and order, so that a generation costs a few barriers, and no launch.
+/// A block takes one run through the whole stride. Shared memory holds its vectors, trials, values,
+/// plans and order, so that a generation costs a few barriers, and no launch.
 template <bool adapts>
 __global__ void __launch_bounds__(most_threads) evolve_resident(Work work, RealFunction function) {
   extern __shared__ double shared[];
@@ -97,7 +97,8 @@ __global__ void __launch_bounds__(most_threads) evolve_resident(Work work, RealF
   run.trials = run.vectors + setup.numbers();
   run.values = run.trials + setup.numbers();
   run.trial_values = run.values + setup.population;
-  run.order = reinterpret_cast<std::uint32_t*>(run.trial_values + setup.population);
+  auto* plans = reinterpret_cast<Plan*>(run.trial_values + setup.population);
+  run.order = reinterpret_cast<std::uint32_t*>(plans + setup.population);
   copy_run(setup, work.run_in(blockIdx.x), run);
   __syncthreads();
 
@@ -112,8 +113,13 @@ __global__ void __launch_bounds__(most_threads) evolve_resident(Work work, RealF
     if constexpr (adapts) {
       for_each_vector([&](unsigned i) { rank_vector(setup, run, i); });
     }
+    // A thread for each plan, which a squad would work out in all its lanes.
+    for (unsigned i = threadIdx.x; i < setup.population && state.populations > 0; i += blockDim.x) {
+      plans[i] = plan_trial<adapts>(setup, run, i);
+    }
+    __syncthreads();
     for_each_vector([&](unsigned i) {
-      write_trial<adapts>(setup, run, i);
+      write_trial<adapts>(setup, run, i, [&] { return plans[i]; });
       evaluate_trial(setup, run, i, function);
     });
     for_each_vector([&](unsigned i) { select_vector<adapts>(setup, run, i); });

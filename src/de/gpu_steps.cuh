@@ -20,22 +20,25 @@ template <class Load, class Store>
 __device__ void for_coordinates(std::uint32_t dimension, const Load& load, const Store& store) {
   constexpr int depth = 4;
   constexpr int lanes = real_lanes;
-  const auto end = static_cast<int>(dimension);
+  int j = static_cast<int>(squad_lane());
 #pragma unroll 1
-  for (int first = static_cast<int>(squad_lane()); first < end; first += depth * lanes) {
-    double x[depth]{};
+  for (unsigned groups = dimension / (depth * lanes); groups > 0; --groups, j += depth * lanes) {
+    double x[depth];
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
-      if (const int j = first + (k * lanes); j < end) {
-        x[k] = load(j);
-      }
+      x[k] = load(j + (k * lanes));
     }
 #pragma unroll
     for (int k = 0; k < depth; ++k) {
-      if (const int j = first + (k * lanes); j < end) {
-        store(j, x[k]);
-      }
+      store(j + (k * lanes), x[k]);
     }
+  }
+#pragma unroll
+  for (int k = 0; k < depth; ++k, j += lanes) {
+    if (j >= static_cast<int>(dimension)) {
+      return;
+    }
+    store(j, load(j));
   }
 }
 
@@ -53,8 +56,10 @@ __device__ inline void rank_vector(const Setup& setup, const Arrays& run, std::u
   }
 }
 
-template <bool adapts>
-__device__ void write_trial(const Setup& setup, const Arrays& run, std::uint32_t i) {
+/// A run's first population is drawn, and `get_plan` is not called.
+template <bool adapts, class GetPlan>
+__device__ void write_trial(const Setup& setup, const Arrays& run, std::uint32_t i,
+                            const GetPlan& get_plan) {
   double* trial = run.trials + (std::size_t{i} * setup.dimension);
   if (run.state->populations == 0) {
     const Spread spread = first_spread(run, i);
@@ -64,7 +69,7 @@ __device__ void write_trial(const Setup& setup, const Arrays& run, std::uint32_t
     return;
   }
 
-  const Plan plan = plan_trial<adapts>(setup, run, i);
+  const Plan plan = get_plan();
   const Trial<adapts> maker(setup, run, i, plan);
   if (adapts && squad_lane() == 0) {
     run.attempts[i].controls = plan.controls;

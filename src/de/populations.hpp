@@ -55,6 +55,9 @@ class Populations {
 void evaluate_on_host(const RealProblem& problem, std::span<const double> vectors,
                       std::span<double> values, std::uint32_t threads);
 
+/// make_trials() draws for this many trials at once.
+inline constexpr std::uint32_t together = 16;
+
 /// Writes trials `first` to `end` - 1 of a run, on the CPU's vector units.
 void make_trials(const Setup& setup, const Arrays& run, std::uint32_t first, std::uint32_t end);
 
