@@ -29,6 +29,8 @@ Context::Context(int device, Kernel kernel) : device_(device), kernel_(kernel) {
 
   check(cudaStreamCreateWithFlags(&queue_.stream, cudaStreamNonBlocking), "making a stream");
   stream_.reset(queue_.stream);
+  // A process's first allocation from a pool takes 8 ms, which belongs to the start and to no run.
+  const Buffer<std::byte> first(queue_, 1);
 }
 
 void Context::reset(std::uint64_t planned_bytes) {
