@@ -34,8 +34,8 @@ void run_de(const Arguments& given) {
   const RealProblemChoice choice = read_real_problem_choice(arguments);
   const std::unique_ptr<RealProblem> problem = make_problem(choice);
   Engine engine(read_engine_options(arguments));
-  const bool watched =
-      arguments.has("log") || arguments.has("out") || arguments.real("checkpoint-seconds") == 0;
+  const bool watched = arguments.has("log") || arguments.has("out") || arguments.has("ioh") ||
+                       arguments.real("checkpoint-seconds") == 0;
   DifferentialEvolution evolution(engine, *problem, {options, watched});
 
   const bool several = options.runs > 1U;
