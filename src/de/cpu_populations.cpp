@@ -57,7 +57,8 @@ class CpuPopulations final : public Populations {
         threads_(threads),
         offsets_(setup),
         all_(offsets_.in(block_.reserve(offsets_.end))) {
-    std::memset(all_.values, 0, offsets_.saved_end - offsets_.values);
+    std::fill_n(all_.state, setup.runs, RunState{});
+    std::fill_n(all_.values, std::size_t{setup.runs} * setup.population, 0.0);
   }
 
   void advance(const Stride& stride) override {
