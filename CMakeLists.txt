@@ -57,6 +57,12 @@ add_subdirectory(src/experiments)
 add_subdirectory(src/cli)
 add_subdirectory(python)
 
+# These do little work, and under the sanitizers they compile several times faster so.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  target_compile_options(ecga_experiments PRIVATE -O0)
+  target_compile_options(ecga_cli PRIVATE -O0)
+endif()
+
 if(ECGA_INSTALL)
   include(cmake/install.cmake)
 endif()
