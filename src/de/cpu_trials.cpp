@@ -60,7 +60,7 @@ HWY_FLATTEN void write_trials(const Setup& setup, const Arrays& run, std::uint32
   const RandomStream stream = trial_stream(run);
   for (; first < end; first += together) {
     // The two blocks of each trial, laid out by words so that they are made in vectors.
-    std::array<std::array<std::uint32_t, 2 * together>, 4> words;
+    std::array<std::array<std::uint32_t, std::size_t{2} * together>, 4> words;
 #pragma GCC unroll 1
     for (std::uint32_t k = 0; k < 2 * together; ++k) {
       const RandomBlock block = stream.block(first + (k / 2), k % 2);
