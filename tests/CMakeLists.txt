@@ -21,6 +21,7 @@ add_subdirectory(problems)
 add_subdirectory(ecga)
 add_subdirectory(ga)
 add_subdirectory(de)
+add_subdirectory(hybrid)
 add_subdirectory(experiments)
 add_subdirectory(cli)
 

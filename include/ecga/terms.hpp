@@ -41,6 +41,7 @@ class Terms {
   [[nodiscard]] const std::vector<Score>& values() const { return values_; }
   /// A term's values end where those of the next begin.
   [[nodiscard]] std::size_t first_value(std::size_t term) const { return value_starts_[term]; }
+  [[nodiscard]] std::span<Score> values_to_shrink() { return values_; }
   /// No sum is further from zero than this.
   [[nodiscard]] double reach() const { return reach_; }
 

@@ -1,5 +1,6 @@
 target_sources(ecga PRIVATE
   elimination.cpp
+  hard_terms.cpp
   learner.cpp
   linkage_tree.cpp
   polynomial.cpp

@@ -17,6 +17,15 @@ namespace ecga::hybrid {
   return hash.value();
 }
 
+/// Identifies a set. The key of a symmetric difference is the exclusive or of the keys.
+[[nodiscard]] inline std::uint64_t key_of(Variables set) {
+  std::uint64_t key = 0;
+  for (const std::uint32_t variable : set) {
+    key ^= scramble(variable);
+  }
+  return key;
+}
+
 /// The random numbers of one sequential task. Philox gives the start, and a cheaper mixer the rest,
 /// since annealing draws one for nearly every flip that it considers.
 class Dice {

@@ -16,17 +16,13 @@ using Stage = LearnerState::Stage;
 constexpr std::uint64_t most_climbs = 2;
 constexpr std::uint32_t path_segments = 16;
 constexpr std::size_t highest_guess = 6;
+/// A larger clique has too many subsets to guess them all.
+constexpr std::size_t largest_clique = 10;
+/// Enough for a full table of max_order variables. Each prediction walks a variable's monomials.
+constexpr std::int64_t most_crowding = 3072;
 
 /// Unwinds the learning of a function that has no short polynomial.
 struct Hopeless : std::exception {};
-
-std::uint64_t key_of(Variables set) {
-  std::uint64_t key = 0;
-  for (const std::uint32_t variable : set) {
-    key += scramble(variable);
-  }
-  return key;
-}
 
 void insert_sorted(std::vector<std::uint32_t>& set, std::uint32_t variable) {
   set.insert(std::ranges::lower_bound(set, variable), variable);
@@ -44,9 +40,9 @@ std::vector<std::uint32_t> ranks_in(Variables order, std::size_t length) {
 
 struct Learner::Path {
   std::vector<std::uint32_t> order;
-  std::vector<std::uint32_t> ranks;
-  std::vector<double> predicted;  ///< At each cut,
-  std::vector<double> errors;     ///< and what the fitness adds to that. NaN until it is scored.
+  std::vector<std::uint32_t> ranks{};
+  std::vector<double> predicted{};  ///< At each cut,
+  std::vector<double> errors;       ///< and what the fitness adds to that. NaN until it is scored.
 };
 
 /// Flipping `set` changes the error at the cut `high`, by `excess`, and not at the cut `low`.
@@ -62,6 +58,7 @@ struct Learner::Hunt {
 
 void Learner::advance(Dice& dice) {
   const std::uint64_t before = scorer_.spent();
+  probed_ = {};
   if (measured_.empty()) {
     measured_.insert(state_.measured.begin(), state_.measured.end());
   }
@@ -94,12 +91,10 @@ void Learner::propose(const String& flips) {
   }
 }
 
-std::size_t Learner::highest_order() const {
-  std::size_t order = max_order;
-  while (order > 1 && state_.yields[order].monomials == 0) {
-    --order;
-  }
-  return order;
+bool Learner::is_tangled() const {
+  return state_.crowding > most_crowding / 8 ||
+         std::ranges::any_of(std::span(state_.yields).subspan(highest_guess + 1),
+                             [](const LearnerState::Yield& yield) { return yield.monomials > 0; });
 }
 
 double Learner::gain(Score score) {
@@ -184,7 +179,10 @@ void Learner::test_density(Dice& dice) {
 }
 
 void Learner::follow_path(Dice& dice) {
-  Path path = make_path(dice);
+  const auto length = static_cast<std::uint32_t>(state_.base.size());
+  Path path{.order = dice.order(length),
+            .errors = std::vector(length + 1, std::numeric_limits<double>::quiet_NaN())};
+  path.errors[0] = path.errors[1] = 0;
   if (mispredicts_lead()) {
     const auto rest = std::ranges::stable_partition(
         path.order, [&](std::uint32_t variable) { return state_.lead[variable] != 0; });
@@ -193,6 +191,12 @@ void Learner::follow_path(Dice& dice) {
   }
   path.ranks = ranks_in(path.order, path.order.size());
   path.predicted = state_.model.along(path.ranks);
+  if (state_.paths == 0) {
+    Trials end{.ranks = path.ranks};
+    end.add(state_.base, {}, length);
+    state_.end_score = scorer_.score(end).front();
+  }
+  path.errors[length] = gain(state_.end_score) - path.predicted[length];
 
   const std::vector<std::uint32_t> cuts = surprises(path, dice);
   ++state_.paths;
@@ -203,16 +207,6 @@ void Learner::follow_path(Dice& dice) {
       guess(order);
     }
   }
-}
-
-Learner::Path Learner::make_path(Dice& dice) const {
-  const std::size_t length = state_.base.size();
-  Path path{.order = dice.order(length),
-            .ranks = {},
-            .predicted = {},
-            .errors = std::vector(length + 1, std::numeric_limits<double>::quiet_NaN())};
-  path.errors[0] = path.errors[1] = 0;
-  return path;
 }
 
 void Learner::score_cuts(Path& path, std::vector<std::uint32_t> cuts) {
@@ -335,6 +329,9 @@ void Learner::probe(Path& path, std::vector<Hunt>& hunts) {
     const double excess = gain(scores[trial]) - path.predicted[cut] - path.errors[cut] -
                           index_.change(state_.model, trials.flips[trial], path.ranks, cut);
     Hunt& hunt = hunts[i];
+    if (cut == 0) {
+      probed_[key_of(hunt.set)] = scores[trial];
+    }
     hunt.grown = false;
     if (matters(excess)) {
       hunt.high = cut;
@@ -347,6 +344,7 @@ void Learner::probe(Path& path, std::vector<Hunt>& hunts) {
 
 void Learner::measure(const Ragged<std::uint32_t>& sets) {
   // Subsets come before their sets, so the error of each is its own coefficient.
+  Ragged<std::uint32_t> subsets;
   Trials trials;
   std::vector<std::uint32_t> subset;
   for (std::size_t i = 0; i < sets.size(); ++i) {
@@ -362,20 +360,31 @@ void Learner::measure(const Ragged<std::uint32_t>& sets) {
       if (const std::uint64_t key = key_of(subset);
           subset.size() > 1 && measured_.insert(key).second) {
         state_.measured.push_back(key);
-        trials.add(state_.base, subset);
+        subsets.push_back(subset);
+        if (!probed_.contains(key)) {
+          trials.add(state_.base, subset);
+        }
       }
     }
   }
   const std::vector<Score> scores = scorer_.score(trials);
   Polynomial& model = state_.model;
-  for (std::size_t i = 0; i < scores.size(); ++i) {
+  for (std::size_t i = 0, next = 0; i < subsets.size(); ++i) {
     check_now_and_then(scorer_.stop(), i);
-    const Variables set = trials.flips[i];
-    if (const double error = gain(scores[i]) - index_.change(model, set); matters(error)) {
+    const Variables set = subsets[i];
+    const auto probed = probed_.find(key_of(set));
+    const Score score = probed != probed_.end() ? probed->second : scores[next++];
+    if (const double error = gain(score) - index_.change(model, set); matters(error)) {
       model.monomials.push_back(set);
       model.coefficients.push_back(error);
       index_.update(model);
       ++state_.yields[set.size()].monomials;
+      for (const std::uint32_t variable : set) {
+        state_.crowding = std::max(state_.crowding, index_.crowding(variable));
+      }
+    }
+    if (state_.crowding > most_crowding) {
+      throw Hopeless();
     }
   }
 }
@@ -440,8 +449,11 @@ Ragged<std::uint32_t> Learner::open_cliques(std::size_t order, std::size_t most)
                                     std::back_inserter(scratch));
       common.swap(scratch);
     }
+    if (order > 3 && set.size() + common.size() > largest_clique) {
+      continue;
+    }
     for (const std::uint32_t variable : common) {
-      if (sets.size() < most && !measured_.contains(key_of(set) + key_of({&variable, 1}))) {
+      if (sets.size() < most && !measured_.contains(key_of(set) ^ key_of({&variable, 1}))) {
         scratch.assign(set.begin(), set.end());
         insert_sorted(scratch, variable);
         sets.push_back(scratch);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -27,6 +28,7 @@ struct LearnerState {
   Stage stage = Stage::climbing;
   String base;
   Score base_score = 0;
+  Score end_score = 0;  ///< Of the base's complement, where every path ends.
   Polynomial model;
   std::vector<std::uint64_t> measured;  ///< Keys of the sets whose coefficient is known, 0 or not.
   std::array<Yield, max_order + 1> yields{};
@@ -34,6 +36,7 @@ struct LearnerState {
   Score lead_score = 0;
   double scale = 0;            ///< The largest size of a fitness so far.
   std::uint8_t fractions = 0;  ///< Whether one was not a whole number.
+  std::int64_t crowding = 0;   ///< The highest of any variable.
   std::uint64_t climbs = 0;
   std::uint64_t paths = 0;
   std::uint64_t clean_paths = 0;  ///< In a row, on which the model was right.
@@ -59,7 +62,8 @@ class Learner {
 
   /// Whether the model was right on the last path and about the last proposal.
   [[nodiscard]] bool is_trusted() const { return state_.clean_paths > 0; }
-  [[nodiscard]] std::size_t highest_order() const;
+  /// Whether long or crowded monomials hint that there are many more, as in a hierarchy.
+  [[nodiscard]] bool is_tangled() const;
 
  private:
   struct Path;
@@ -68,7 +72,6 @@ class Learner {
   void climb(Dice& dice);
   void test_density(Dice& dice);
   void follow_path(Dice& dice);
-  [[nodiscard]] Path make_path(Dice& dice) const;
   void score_cuts(Path& path, std::vector<std::uint32_t> cuts);
   /// Cuts at which one more flip changes the error.
   [[nodiscard]] std::vector<std::uint32_t> surprises(Path& path, Dice& dice);
@@ -91,6 +94,7 @@ class Learner {
   Scorer& scorer_;
   MonomialIndex index_;
   std::unordered_set<std::uint64_t> measured_;
+  std::unordered_map<std::uint64_t, Score> probed_;  ///< Sets that this path's hunts flipped alone.
 };
 
 }  // namespace ecga::hybrid

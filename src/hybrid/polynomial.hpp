@@ -40,6 +40,11 @@ class MonomialIndex {
   /// The others that share a monomial with it, ascending.
   [[nodiscard]] Variables neighbours(std::uint32_t variable) const { return neighbours_[variable]; }
 
+  /// How many more monomials than neighbours it has.
+  [[nodiscard]] std::int64_t crowding(std::uint32_t variable) const {
+    return std::ssize(monomials_[variable]) - std::ssize(neighbours_[variable]);
+  }
+
  private:
   std::size_t indexed_ = 0;
   std::vector<std::vector<std::uint32_t>> monomials_;

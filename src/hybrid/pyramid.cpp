@@ -54,6 +54,7 @@ struct Pyramid::Climber {
   };
 
   String string;
+  std::uint64_t key = 1;  ///< Of the string's ones. Not 0 for none, which marks an empty slot.
   Score score = 0;
   std::uint32_t changes = 1;
   std::vector<std::uint32_t> moves{};  ///< Still to try, the last first.
@@ -62,6 +63,7 @@ struct Pyramid::Climber {
 
   void take(Variables flips, Score reached) {
     flip(string, flips);
+    key ^= key_of(flips);
     score = reached;
     ++changes;
   }
@@ -110,10 +112,13 @@ void Pyramid::advance(std::uint64_t seed, Dice& dice) {
   const std::uint32_t length = scorer_.problem().length();
   const std::uint64_t spent = scorer_.spent();
   if (state_.hashes.size() > std::min(most_strings, most_bits / length)) {
-    state_ = {.levels = {}, .hashes = {}, .climbers = 0, .evaluations = state_.evaluations};
+    state_.levels.clear();
+    state_.hashes.clear();
+    state_.climbers = 0;
     trees_.clear();
     seen_.clear();
   }
+  state_.recent.resize(std::min(64 * length, 1U << 18U));
   if (seen_.empty()) {
     seen_.insert(state_.hashes.begin(), state_.hashes.end());
   }
@@ -125,6 +130,9 @@ void Pyramid::advance(std::uint64_t seed, Dice& dice) {
   Trials starts;
   for (Climber& climber : wave) {
     climber.string = dice.string(length);
+    for (std::uint32_t variable = 0; variable < length; ++variable) {
+      climber.key ^= climber.string[variable] != 0 ? key_of({&variable, 1}) : 0;
+    }
     starts.add(climber.string, {});
   }
   std::vector<Score> before = scorer_.score(starts);
@@ -136,7 +144,7 @@ void Pyramid::advance(std::uint64_t seed, Dice& dice) {
   for (std::size_t level = 0; level <= state_.levels.size(); ++level) {
     for (std::size_t i = 0; i < wave.size(); ++i) {
       if (level == 0 || wave[i].score > before[i]) {
-        add(wave[i].string, level);
+        add(wave[i], level);
       }
       before[i] = wave[i].score;
     }
@@ -213,7 +221,7 @@ void Pyramid::try_moves(std::vector<Climber>& wave, bool ties, const Mover& move
     if (trials.size() == 0) {
       return;
     }
-    const std::vector<Score> scores = scorer_.score(trials);
+    const std::vector<Score> scores = score(trials, wave);
 
     // Moves that are good alone may clash, so together they are scored once more.
     Trials unions;
@@ -223,7 +231,7 @@ void Pyramid::try_moves(std::vector<Climber>& wave, bool ties, const Mover& move
         unions.add(climber.string, flips);
       }
     }
-    const std::vector<Score> union_scores = scorer_.score(unions);
+    const std::vector<Score> union_scores = score(unions, wave);
     std::size_t next = 0;
     for (Climber& climber : wave) {
       const std::span<const Climber::Try> tries = climber.tries;
@@ -244,15 +252,39 @@ void Pyramid::try_moves(std::vector<Climber>& wave, bool ties, const Mover& move
   }
 }
 
-void Pyramid::add(const String& string, std::size_t level) {
-  StringHash hash(0);
-  for (const std::uint8_t bit : string) {
-    hash.add(bit);
+std::vector<Score> Pyramid::score(const Trials& trials, const std::vector<Climber>& wave) {
+  const auto slot = [&](std::uint64_t key) { return &state_.recent[key % state_.recent.size()]; };
+  std::vector<Score> scores(trials.size());
+  Trials fresh;
+  std::vector<std::pair<std::size_t, std::uint64_t>> asked;
+  auto climber = wave.begin();
+  for (std::size_t trial = 0; trial < trials.size(); ++trial) {
+    while (&climber->string != trials.bases[trial]) {
+      ++climber;
+    }
+    const std::uint64_t key = climber->key ^ key_of(trials.flips[trial]);
+    if (slot(key)->key == key) {
+      scores[trial] = slot(key)->score;
+    } else {
+      fresh.add(climber->string, trials.flips[trial]);
+      asked.emplace_back(trial, key);
+    }
   }
-  if (!seen_.insert(hash.value()).second) {
+  const std::vector<Score> answers = scorer_.score(fresh);
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    const auto [trial, key] = asked[i];
+    scores[trial] = answers[i];
+    *slot(key) = {.key = key, .score = answers[i]};
+  }
+  return scores;
+}
+
+void Pyramid::add(const Climber& climber, std::size_t level) {
+  if (!seen_.insert(climber.key).second) {
     return;
   }
-  state_.hashes.push_back(hash.value());
+  const String& string = climber.string;
+  state_.hashes.push_back(climber.key);
   state_.levels.resize(std::max(state_.levels.size(), level + 1));
   Level& home = state_.levels[level];
   const std::size_t first = home.count / 64 * string.size();
@@ -271,7 +303,8 @@ LinkageTree Pyramid::tree_of(std::size_t level, std::uint64_t seed, const StopSi
 }
 
 Groups Pyramid::groups(std::uint64_t seed) const {
-  return state_.levels.empty() ? Groups() : tree_of(0, seed, {}).groups();
+  const bool is_built = !trees_.empty() && !trees_[0].variables.empty();
+  return is_built ? trees_[0].groups() : tree_of(0, seed, {}).groups();
 }
 
 }  // namespace ecga::hybrid

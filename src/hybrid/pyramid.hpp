@@ -12,8 +12,14 @@
 namespace ecga::hybrid {
 
 struct PyramidState {
+  struct Scored {
+    std::uint64_t key = 0;
+    Score score = 0;
+  };
+
+  std::vector<Scored> recent;  ///< Strings scored lately, each in the slot that its key picks.
   std::vector<Level> levels;
-  std::vector<std::uint64_t> hashes;  ///< Of the strings of all levels.
+  std::vector<std::uint64_t> hashes;  ///< The keys of the strings of all levels.
   std::uint64_t climbers = 0;
   std::uint64_t evaluations = 0;
 };
@@ -30,7 +36,7 @@ class Pyramid {
   /// Sends up one wave of strings.
   void advance(std::uint64_t seed, Dice& dice);
 
-  /// Those of the lowest level's tree.
+  /// Those of the lowest level's tree. There must be a level.
   [[nodiscard]] Groups groups(std::uint64_t seed) const;
 
  private:
@@ -42,7 +48,9 @@ class Pyramid {
   void mix(std::vector<Climber>& wave, std::size_t level, std::uint64_t seed, Dice& dice);
   /// Tries each climber's moves, and keeps those that gain, or with `ties` that do not lose.
   void try_moves(std::vector<Climber>& wave, bool ties, const Mover& mover);
-  void add(const String& string, std::size_t level);
+  /// Scores the trials, but for those whose strings are among the recent ones.
+  [[nodiscard]] std::vector<Score> score(const Trials& trials, const std::vector<Climber>& wave);
+  void add(const Climber& climber, std::size_t level);
   [[nodiscard]] LinkageTree tree_of(std::size_t level, std::uint64_t seed,
                                     const StopSignal& stop) const;
 

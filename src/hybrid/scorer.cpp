@@ -22,6 +22,10 @@ std::size_t narrowest_tile(std::uint32_t length) {
   return std::clamp<std::size_t>(length / 128, 1, widest_tile(length));
 }
 
+bool are_one(std::span<const String* const> bases) {
+  return std::ranges::adjacent_find(bases, std::not_equal_to()) == bases.end();
+}
+
 void write_one_base(const Trials& trials, std::size_t first, BitView shape, std::uint64_t* words) {
   const String& base = *trials.bases[first];
   for (std::uint32_t variable = 0; variable < shape.length; ++variable) {
@@ -57,10 +61,10 @@ BitView slice(const Trials& trials, std::size_t first, std::size_t count,
                .length = static_cast<std::uint32_t>(bases[0]->size()),
                .count = static_cast<std::uint32_t>(count)};
   words.resize(std::max(words.size(), view.stride * view.length));
-  if (trials.ranks.empty()) {
-    write_bases(bases, view, words.data());
-  } else {
+  if (are_one(bases)) {
     write_one_base(trials, first, view, words.data());
+  } else {
+    write_bases(bases, view, words.data());
   }
   for (std::size_t trial = 0; trial < count; ++trial) {
     for (const std::uint32_t variable : trials.flips[first + trial]) {
@@ -129,7 +133,7 @@ bool Scorer::load_on_device(const Trials& trials) {
   // The host is done with fewer bits than this before the GPU's copies and launches are.
   constexpr std::size_t least_bits = 1U << 21U;
   if (!suits_gpu(goal_.length) || trials.size() * goal_.length < least_bits ||
-      std::ranges::adjacent_find(trials.bases, std::not_equal_to()) != trials.bases.end()) {
+      !are_one(trials.bases)) {
     return false;
   }
 #ifdef ECGA_WITH_CUDA

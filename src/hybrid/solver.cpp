@@ -79,13 +79,15 @@ bool Solver::step(const StopSignal& stop) {
   try {
     generation();
   } catch (const Stopped&) {
-    state_ = std::move(before);
-    if (progress.evaluations == evaluations) {
-      return false;
+    const bool has_scored = progress.evaluations > evaluations;
+    if (has_scored) {
+      // Now, while the state still holds what this generation has learnt.
+      progress.groups = groups(method_ == "elimination" || method_ == "annealing");
+      progress.generations += is_counted ? 0 : 1;
+      cut_short_ = true;
     }
-    cut_short_ = true;
-    progress.generations += is_counted ? 0 : 1;
-    return true;
+    state_ = std::move(before);
+    return has_scored;
   }
   if (state_.steps++ == 0 || progress.best_score > state_.best_score) {
     state_.best_score = progress.best_score;
@@ -93,6 +95,7 @@ bool Solver::step(const StopSignal& stop) {
     state_.mixed_at_best = state_.pyramid.evaluations;
   }
   cut_short_ = false;
+  progress.groups.clear();
   journal_.scores.clear();
   progress.generations += is_counted ? 0 : 1;
   return true;
@@ -181,10 +184,9 @@ bool Solver::is_learners_turn() const {
     return learner.stage == Stage::climbing;
   }
   if (!learner_.is_trusted()) {
-    // Short monomials are soon all found. Long ones hint at a hierarchy, which mixing suits.
     const std::uint64_t unit = std::uint64_t{problem_.length()} * std::bit_width(problem_.length());
-    const std::uint64_t units = learner_.highest_order() <= 6 ? 64 : 4;
-    return learner.evaluations <= (learner.stage == Stage::dense ? 0 : units * unit) + (mixed / 4);
+    const std::uint64_t units = learner_.is_tangled() ? 2 : 64;
+    return learner.evaluations <= (learner.stage == Stage::dense ? 0 : units * unit) + (mixed / 8);
   }
   if (state_.search.proved != 0) {
     return learner.clean_paths <= 64 + (mixed / 1024);
@@ -231,15 +233,23 @@ std::optional<StopReason> Solver::exhausted() const {
   return !seeks_target && has_stalled() ? std::optional(StopReason::stalled) : std::nullopt;
 }
 
-void Solver::finish() {
-  const hybrid::LearnerState& learner = state_.learner;
-  Groups& groups = progress().groups;
+Groups Solver::groups(bool favour_model) const {
+  const hybrid::Polynomial& model = state_.learner.model;
   if (terms_ != nullptr) {
-    groups = hybrid::groups_of(*terms_);
-  } else if (!learner_.is_trusted() && !state_.pyramid.levels.empty()) {
-    groups = pyramid_.groups(standing().seed);
-  } else if (!learner.model.linear.empty()) {
-    groups = hybrid::groups_of(learner.model.terms({}));
+    return hybrid::groups_of(*terms_);
+  }
+  if (!favour_model && !learner_.is_trusted() && !state_.pyramid.levels.empty()) {
+    return pyramid_.groups(standing().seed);
+  }
+  if (search_ && model.monomials.size() == state_.searched_monomials) {
+    return hybrid::groups_of(*learnt_);
+  }
+  return model.linear.empty() ? Groups() : hybrid::groups_of(model.terms({}));
+}
+
+void Solver::finish() {
+  if (!cut_short_) {
+    progress().groups = groups(false);
   }
 }
 

@@ -60,6 +60,8 @@ class Solver final : public OptimiserOf<SolveProgress> {
   void save(const Fields& fields, std::string& bulk) const override;
   void restore(const Fields& fields, std::string_view bulk) override;
 
+  /// The learnt model's if it is trusted or `favour_model` is set, and else the pyramid's.
+  [[nodiscard]] Groups groups(bool favour_model) const;
   void generation();
   void enumerate();
   void search_terms();

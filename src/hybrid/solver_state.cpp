@@ -77,14 +77,15 @@ class Archive {
 void keep(Archive& archive, Solver::State& state, hybrid::Journal& journal) {
   LearnerState& learner = state.learner;
   Polynomial& model = learner.model;
-  archive(learner.stage, learner.base, learner.base_score, learner.measured, learner.yields,
-          learner.lead, learner.lead_score, learner.scale, learner.fractions, learner.climbs,
-          learner.paths, learner.clean_paths, learner.evaluations);
+  archive(learner.stage, learner.base, learner.base_score, learner.end_score, learner.measured,
+          learner.yields, learner.lead, learner.lead_score, learner.scale, learner.fractions,
+          learner.crowding, learner.climbs, learner.paths, learner.clean_paths,
+          learner.evaluations);
   archive(model.linear, model.monomials.items, model.monomials.starts, model.coefficients);
   hybrid::SearchState& search = state.search;
   archive(search.best, search.proved, search.rounds, search.sweeps, search.priced);
   hybrid::PyramidState& pyramid = state.pyramid;
-  archive(pyramid.levels, pyramid.hashes, pyramid.climbers, pyramid.evaluations);
+  archive(pyramid.recent, pyramid.levels, pyramid.hashes, pyramid.climbers, pyramid.evaluations);
   archive(state.steps, state.searched_monomials, state.enumerated, state.best_score,
           state.sweeps_at_best, state.mixed_at_best, journal.scores, journal.has_varied);
 }
@@ -155,6 +156,7 @@ void Solver::save(const Fields& fields, std::string& bulk) const {
   fields.put("best_solution", standing().best_solution);
   fields.put("partial_evaluations", standing().partial_evaluations);
   fields.put("cut_short", cut_short_);
+  fields.put("groups", cut_short_ ? standing().groups : Groups());
   State state = state_;
   hybrid::Journal journal = journal_;
   Archive archive(bulk);
@@ -166,6 +168,7 @@ void Solver::restore(const Fields& fields, std::string_view bulk) {
   fields.keep("best_solution", progress.best_solution);
   fields.keep("partial_evaluations", progress.partial_evaluations);
   fields.keep("cut_short", cut_short_);
+  fields.keep("groups", progress.groups);
   Archive archive(bulk);
   keep(archive, state_, journal_);
   if (!archive.is_at_end() || progress.best_solution.size() != problem_.length() ||

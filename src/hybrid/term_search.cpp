@@ -60,6 +60,30 @@ bool TermSearch::try_elimination(SearchState& state, const StopSignal& stop) con
   return optimum.has_value();
 }
 
+Walker TermSearch::anneal(const Walker& best, std::uint64_t sweeps, std::uint64_t kind, Dice dice,
+                          const StopSignal& stop) const {
+  const auto run_on = [&](const Landscape& landscape, const Walker& optimum) {
+    const auto [hot, cold] = temperatures_at(optimum);
+    Walker walker(landscape, dice.string(terms_.length()), stop);
+    // A run that ends warm may pass an isolated optimum, which one that freezes would miss.
+    walker.anneal(hot, kind % 2 == 0 ? cold : std::min(hot, 2.5 * cold), sweeps, dice);
+    return walker;
+  };
+  // No one penalty suits every problem, so the runs take turns with five, and with the true one.
+  const std::uint64_t turn = kind / 2 % 6;
+  if (hard_.least_range == 0 || turn == 5) {
+    return run_on(*landscape_, best);
+  }
+  const Terms softened = soften(terms_, hard_, static_cast<double>(1U << turn) / 4);
+  const Landscape landscape(softened);
+  Walker optimum(landscape, best.string(), stop);
+  optimum.climb_by_bits();
+  const Walker run = run_on(landscape, optimum);
+  Walker repaired(*landscape_, run.string(), stop, run.priced());
+  repaired.climb_by_bits();
+  return repaired;
+}
+
 bool TermSearch::advance(SearchState& state, std::uint64_t seed, std::uint64_t epoch,
                          std::uint32_t threads, const StopSignal& stop) {
   if (state.rounds % 4 == 0 && try_elimination(state, stop)) {
@@ -67,6 +91,7 @@ bool TermSearch::advance(SearchState& state, std::uint64_t seed, std::uint64_t e
   }
   if (!landscape_) {
     landscape_.emplace(terms_);
+    hard_ = hard_terms_of(terms_);
   }
   const std::uint64_t round = state.rounds++;
   const auto dice_of = [&](std::size_t run) {
@@ -79,14 +104,11 @@ bool TermSearch::advance(SearchState& state, std::uint64_t seed, std::uint64_t e
 
   // The first round only climbs, so that an answer comes soon.
   if (round > 0) {
-    const Temperatures range = temperatures_at(best);
     const std::uint64_t step = std::min<std::uint64_t>(round - 1, 22);
     const std::uint64_t sweeps = (8 + (4 * (step % 2))) << (step / 2);
     std::vector<std::optional<Walker>> runs(size() > 1U << 20U ? 2 : 8);
     cpu::Team{.threads = threads}.for_each(runs.size(), [&](std::size_t run, std::size_t) {
-      Dice dice = dice_of(run);
-      runs[run].emplace(*landscape_, dice.string(terms_.length()), stop);
-      runs[run]->anneal(range.hot, range.cold, sweeps, dice);
+      runs[run] = anneal(best, sweeps, (round * runs.size()) + run, dice_of(run), stop);
     });
     for (std::size_t distance = 1; distance < runs.size(); distance *= 2) {
       for (std::size_t run = 0; run < runs.size(); run += 2 * distance) {

@@ -5,6 +5,7 @@
 #include <ecga/terms.hpp>
 #include <optional>
 
+#include "hybrid/hard_terms.hpp"
 #include "hybrid/walker.hpp"
 
 namespace ecga::hybrid {
@@ -28,11 +29,15 @@ class TermSearch {
                const StopSignal& stop);
 
  private:
+  /// One annealing run from a random string. `kind` varies its settings.
+  [[nodiscard]] Walker anneal(const Walker& best, std::uint64_t sweeps, std::uint64_t kind,
+                              Dice dice, const StopSignal& stop) const;
   bool try_elimination(SearchState& state, const StopSignal& stop) const;
   [[nodiscard]] std::uint64_t size() const { return terms_.input_count() + terms_.length(); }
 
   const Terms& terms_;
   std::optional<Landscape> landscape_;
+  HardTerms hard_;
 };
 
 /// The variables of each term, but for a single one that is in a longer term too.

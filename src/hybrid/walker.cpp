@@ -82,12 +82,14 @@ Landscape::Landscape(const Terms& sum) : terms(sum), quiet(sum.values().size()) 
   }
 }
 
-Walker::Walker(const Landscape& landscape, String start, const StopSignal& stop)
+Walker::Walker(const Landscape& landscape, String start, const StopSignal& stop,
+               std::uint64_t priced)
     : landscape_(&landscape),
       stop_(&stop),
       bits_(std::move(start)),
       gains_(bits_.size()),
-      values_(landscape.terms.size()) {
+      values_(landscape.terms.size()),
+      priced_(priced) {
   const Terms& terms = landscape.terms;
   for (std::size_t term = 0; term < terms.size(); ++term) {
     check_now_and_then(stop, term);
@@ -179,6 +181,9 @@ void Walker::anneal(double hot, double cold, std::uint64_t sweeps, Dice& dice) {
   const Score* gains = gains_.data();
   double temperature = hot;
   std::size_t flips = 0;
+  String peak = bits_;
+  Score peak_sum = sum_;
+  std::size_t flips_at_peak = 0;
   for (std::uint64_t sweep = 0; sweep < sweeps; ++sweep) {
     check_now_and_then(*stop_, length > 1024 ? 0 : sweep);
     temperature *= cooling;
@@ -187,11 +192,23 @@ void Walker::anneal(double hot, double cold, std::uint64_t sweeps, Dice& dice) {
       const Score gain = gains[variable];
       if (gain >= hopeless &&
           static_cast<double>(-gain) <= temperature * draws[dice.below(draws.size())]) {
+        // Copies of a long string are spaced out, lest they cost more than the flips.
+        if (sum_ > peak_sum && gain < 0 && flips >= flips_at_peak + (length / 1024)) {
+          peak = bits_;
+          peak_sum = sum_;
+          flips_at_peak = flips;
+        }
         flip(variable);
         check_now_and_then(*stop_, ++flips);
       }
     }
     priced_ += length;
+  }
+  const bool returns = peak_sum > sum_;
+  for (std::uint32_t variable = 0; returns && variable < length; ++variable) {
+    if (bits_[variable] != peak[variable]) {
+      flip(variable);
+    }
   }
   climb_by_bits();
 }

@@ -36,13 +36,16 @@ struct Landscape {
 /// Stopped when the signal is raised.
 class Walker {
  public:
-  Walker(const Landscape& landscape, String start, const StopSignal& stop);
+  Walker(const Landscape& landscape, String start, const StopSignal& stop,
+         std::uint64_t priced = 0);
 
   void flip(std::uint32_t variable);
 
+  void climb_by_bits();
   /// Flips single variables, and all those of a term at once, while that gains.
   void climb();
-  /// Metropolis sweeps, at temperatures that fall geometrically. They are in units of score.
+  /// Metropolis sweeps, at temperatures that fall geometrically. They are in units of score. It
+  /// ends at a local optimum above the best string that it passed.
   void anneal(double hot, double cold, std::uint64_t sweeps, Dice& dice);
   /// Optimal mixing: the variables in which the donor differs fall into sets that share no term,
   /// and it takes each set that loses nothing. It ends no worse than either string.
@@ -55,7 +58,6 @@ class Walker {
   [[nodiscard]] std::uint64_t priced() const { return priced_; }
 
  private:
-  void climb_by_bits();
   /// Keeps the flips if they gain at least `least`.
   bool try_flips(Variables variables, Score least);
 
