@@ -101,8 +101,8 @@ double Learner::gain(Score score) {
   const Problem& problem = scorer_.problem();
   const double base = problem.fitness(state_.base_score);
   const double fitness = problem.fitness(score);
-  // This refuses NaN too, and leaves room for any sum of differences.
-  if (!(std::abs(base) < 1e200 && std::abs(fitness) < 1e200)) {
+  // This leaves room for any sum of differences.
+  if (const double size = std::abs(base) + std::abs(fitness); std::isnan(size) || size > 1e200) {
     throw Hopeless();
   }
   state_.scale = std::max({state_.scale, std::abs(base), std::abs(fitness)});
@@ -145,8 +145,8 @@ void Learner::climb(Dice& dice) {
   std::ranges::stable_sort(good, std::greater(), [&](std::uint32_t v) { return scores[v]; });
   const std::vector<std::uint32_t> ranks = ranks_in(good, base.size());
   Trials leaps{.ranks = ranks};
-  for (int shift = std::bit_width(good.size()) - 2; shift >= 0; --shift) {
-    leaps.add(base, {}, static_cast<std::uint32_t>(good.size() >> shift));
+  for (std::size_t share = std::bit_floor(good.size()) / 2; share > 0; share /= 2) {
+    leaps.add(base, {}, static_cast<std::uint32_t>(good.size() / share));
   }
   const std::vector<Score> reached = scorer_.score(leaps);
   const auto best = std::ranges::max_element(reached);

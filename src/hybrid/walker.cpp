@@ -159,13 +159,19 @@ void Walker::climb_by_bits() {
 
 void Walker::climb() {
   const Terms& terms = landscape_->terms;
+  // In a dense sum the short terms are too many to try, and annealing finds their moves.
+  const auto is_worth_trying = [&](Inputs inputs) {
+    return inputs.size() > 3 ||
+           (inputs.size() > 1 && landscape_->couplings[inputs[0].variable].size() +
+                                         landscape_->uses[inputs[0].variable].size() <=
+                                     32);
+  };
   std::vector<std::uint32_t> variables;
   for (bool gained = true; gained;) {
     climb_by_bits();
     gained = false;
     for (std::size_t term = 0; term < terms.size(); ++term) {
-      // Annealing finds the moves of a short term by itself.
-      if (const Inputs inputs = terms.inputs(term); inputs.size() > 3) {
+      if (const Inputs inputs = terms.inputs(term); is_worth_trying(inputs)) {
         variables.resize(inputs.size());
         std::ranges::transform(inputs, variables.begin(), &Terms::Input::variable);
         gained |= try_flips(variables, 1);

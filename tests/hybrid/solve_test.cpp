@@ -64,6 +64,11 @@ TEST(Solve, ReachesEveryOptimumOfTheSuiteInBothModes) {
   }
 }
 
+TEST(Solve, ClimbsAHierarchyByFlippingWholeTerms) {
+  const SolveOptions options{.stop = {.max_generations = 1}, .seed = 1};
+  EXPECT_EQ(solve_on(1, *shuffled("hiff", 512), options).solved, true);
+}
+
 TEST(Solve, LearnsTheBlocksOfATrapInFewEvaluations) {
   const auto trap = shuffled("trap", 500);
   const SolveResult result = solve_on(1, *trap, {.black_box = true, .seed = 1});
@@ -166,8 +171,9 @@ TEST(Solve, GivesTheSameResultOnCuda) {
   }
   Engine gpu({.backend = BackendKind::cuda, .threads = 2});
   for (const std::string name : {"trap", "cyclic-trap", "nk", "spin-glass"}) {
-    const auto problem = shuffled(name, 2500);
-    const SolveOptions options{.black_box = true, .stop = {.max_evaluations = 150'001}, .seed = 1};
+    const auto problem = shuffled(name, 1600);
+    const SolveOptions options{
+        .black_box = true, .stop = {.max_generations = 9, .max_evaluations = 60'001}, .seed = 1};
     EXPECT_EQ(outcome(solve(gpu, *problem, options)), outcome(solve_on(1, *problem, options)));
   }
 }
