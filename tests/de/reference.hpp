@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "de/selection.hpp"
@@ -37,10 +38,10 @@ class ReferenceDe {
   void generation() {
     ++generation_;
     const std::vector<std::uint32_t> order = ranking();
-    std::vector<Vector> trials;
+    std::vector<Vector> trials(size_);
     std::vector<differential::Attempt> attempts(size_);
     for (std::uint32_t i = 0; i < size_; ++i) {
-      trials.push_back(trial(i, order, attempts[i].controls));
+      trials[i] = trial(i, order, attempts[i].controls);
     }
     for (std::uint32_t i = 0; i < size_; ++i) {
       const double value = evaluate(trials[i]);
@@ -78,7 +79,7 @@ class ReferenceDe {
   [[nodiscard]] std::vector<std::uint32_t> ranking() const {
     std::vector<std::uint32_t> order(size_);
     std::iota(order.begin(), order.end(), 0U);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return values_[i]; });
+    std::ranges::sort(order, {}, [&](std::uint32_t i) { return std::pair(values_[i], i); });
     return order;
   }
 
