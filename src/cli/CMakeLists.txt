@@ -12,6 +12,7 @@ add_executable(ecga_cli
   driver.cpp
   evaluate.cpp
   ga.cpp
+  grid_options.cpp
   illigal.cpp
   info.cpp
   interrupt.cpp

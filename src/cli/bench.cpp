@@ -32,7 +32,7 @@ Part parse_part(std::string_view name) {
 
 /// One problem, with the options of each search on it.
 struct Job {
-  std::unique_ptr<Problem> problem;
+  std::shared_ptr<const Problem> problem;
   std::vector<RunOptions> searches;
 };
 
@@ -57,8 +57,11 @@ class Bench {
            .columns = item.count("columns", 1, max_population).value_or(usual.columns)});
     }
     if (wants(Part::model) || wants(Part::run)) {
-      for (const Arguments& item : arguments.grid({"length", "population"})) {
-        jobs_.push_back(read_job(item));
+      for (const Arguments& sized : arguments.each("length")) {
+        const std::shared_ptr<const Problem> problem = load_problem(read_problem_choice(sized));
+        for (const Arguments& item : sized.each("population")) {
+          jobs_.push_back(read_job(problem, item));
+        }
       }
     }
   }
@@ -82,8 +85,8 @@ class Bench {
  private:
   [[nodiscard]] bool wants(Part part) const { return std::ranges::count(parts_, part) > 0; }
 
-  Job read_job(const Arguments& arguments) {
-    Job job{.problem = load_problem(read_problem_choice(arguments)), .searches = {}};
+  Job read_job(const std::shared_ptr<const Problem>& problem, const Arguments& arguments) {
+    Job job{.problem = problem, .searches = {}};
     for (const Arguments& item :
          arguments.with_default("search", "exact,gm,screened").each("search")) {
       RunOptions& options = job.searches.emplace_back(read_run_options(item));

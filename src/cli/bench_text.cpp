@@ -7,6 +7,13 @@
 namespace ecga::cli {
 namespace {
 
+std::string verdict(std::optional<bool> solved) {
+  if (!solved) {
+    return "-";
+  }
+  return *solved ? "yes" : "no";
+}
+
 std::string range_text(const bench::Spread& seconds) {
   return fmt::format("{} to {}", format_seconds(seconds.least), format_seconds(seconds.most));
 }
@@ -82,7 +89,7 @@ std::string run_sections(const BenchReport& report) {
         rows.push_back(std::move(row));
       };
       add(times,
-          {format_count(run.result.generations), run.result.solved.value_or(false) ? "yes" : "no",
+          {format_count(run.result.generations), verdict(run.result.solved),
            format_seconds(run.seconds.median), range_text(run.seconds),
            format_seconds(run.select_seconds.median), format_seconds(run.model_seconds.median),
            format_seconds(run.sample_seconds.median),

@@ -22,14 +22,14 @@ std::string fit_line(const ScalingFit& fit, const SettingNames& names) {
   const std::string series = names.phrase(fit.setting, "length");
   const bool compared = fit.quantity == "population" && fit.m_log_m_exponent;
   return fmt::format("  {}{}{}, {} to {} bits: {}{}\n", series, series.empty() ? "" : ": ",
-                     fit.quantity, fit.setting.problem.length, fit.max_length,
+                     fit.quantity, fit.setting.length(), fit.max_length,
                      format_estimate(fit.law.exponent, 2),
                      compared ? fmt::format(" (m log m gives {:.2f})", *fit.m_log_m_exponent) : "");
 }
 
 std::string bisect_report(const Study& study, const BisectOptions& options,
                           const BisectResult& result) {
-  const SettingNames names(study.settings);
+  const SettingNames names(result.settings);
   std::vector<TextRow> rows{names.columns()};
   rows[0].insert(rows[0].end(), {"population", "evaluations", "generations"});
   std::string shortfalls;
@@ -98,8 +98,9 @@ Command bisect_command() {
       .name = "bisect",
       .summary = "Find the smallest population that solves a problem reliably",
       .details =
-          "The problem, length, order, layout and ECGA options take comma lists. With several\n"
-          "lengths it fits how the population grows.",
+          "The flags of the problem and of ECGA take comma lists. With several lengths it fits "
+          "how\n"
+          "the population grows. A problem without a known optimum needs --target.",
       .examples = {"ecga bisect --length 50,100,200 --search exact,gm --out scaling",
                    "ecga bisect --length 100 --runs 30 --success all-but-one-block"},
       .options = {{"Bisection",

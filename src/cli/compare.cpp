@@ -44,16 +44,13 @@ BisectOptions read_whole_run_options(const Arguments& arguments) {
   return options;
 }
 
-/// Each search with a free population, and no limit that would fail its runs.
+/// Each search with a free population.
 std::vector<Setting> whole_run_settings(Setting setting, const std::vector<Search>& searches) {
-  RunOptions& run = setting.run;
-  run.population.reset();
-  run.seed.reset();
-  run.stop = {.target = run.stop.target, .interrupt = run.stop.interrupt};
+  setting.options["population"] = nullptr;
   std::vector<Setting> settings;
   for (const Search search : searches) {
     if (search != Search::reference) {  // Its runs are those of exact.
-      run.model.search = search;
+      setting.options["search"] = to_string(search);
       settings.push_back(setting);
     }
   }
@@ -63,15 +60,27 @@ std::vector<Setting> whole_run_settings(Setting setting, const std::vector<Searc
 void run_compare(const Arguments& arguments) {
   CompareOptions options = read_compare_options(arguments);
   const BisectOptions whole_run_options = read_whole_run_options(arguments);
-  Setting setting{.problem = read_problem_choice(arguments).suite, .run = options.run};
-  const std::unique_ptr<Problem> problem = make_suite_problem(setting.problem);
+  ProblemChoice choice = read_problem_choice(arguments);
+  const std::shared_ptr<const Problem> problem = load_problem(choice);
+  choice.suite.length = problem->length();
+  const Setting setting = ecga_setting(choice, options.run);
+  // No limit may fail the runs of a bisection.
+  const StopRules unlimited{.target = options.run.stop.target,
+                            .interrupt = options.run.stop.interrupt};
+  try {
+    if (!arguments.flag("models-only")) {
+      check_success(*problem, unlimited, whole_run_options.success);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}; or give --models-only", error.what()));
+  }
   const std::size_t blocks = problem->true_groups().size();
   const std::filesystem::path directory = arguments.text("out").value_or("");
   const Plotter plotter(arguments);
   std::optional<Engine> engine(read_engine_options(arguments));
   check_comparison(*engine, *problem, options);
   if (!directory.empty()) {
-    options.run.seed = claim_directory(directory, setting, *engine);
+    options.run.seed = claim_directory(directory, setting, *problem, options.run.seed, *engine);
   } else if (!options.run.seed) {
     options.run.seed = draw_seed();
   }
@@ -96,9 +105,11 @@ void run_compare(const Arguments& arguments) {
 
   if (!arguments.flag("models-only") && !comparison.interrupted) {
     const Study study{.settings = whole_run_settings(setting, comparison.searches),
+                      .stop = unlimited,
                       .seed = comparison.seed,
                       .directory = directory.empty() ? directory : directory / "bisect",
                       .engine = read_engine_options(arguments),
+                      .make_problem = [&](const Setting&) { return SharedProblem(problem); },
                       .on_progress = study_reporter(line, "bisections")};
     const BisectResult whole_runs = bisect(study, whole_run_options);
     line.finish();
@@ -108,7 +119,7 @@ void run_compare(const Arguments& arguments) {
     json["interrupted"] = whole_runs.interrupted;
     json["whole_runs"] = bisect_tables(whole_runs)["summary"];
     if (!arguments.flag("json")) {
-      print(fmt::format("\n{}", whole_runs_text(study, whole_run_options, whole_runs)));
+      print(fmt::format("\n{}", whole_runs_text(whole_run_options, whole_runs)));
     }
   }
   if (arguments.flag("json")) {

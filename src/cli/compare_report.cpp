@@ -24,7 +24,7 @@ std::string generations_table(const Comparison& comparison, std::size_t blocks) 
       rows.push_back({model.search == Search::exact ? fmt::to_string(model.generation) : "",
                       std::string(to_string(model.search)), model.identical ? "yes" : "no",
                       fmt::format("{:.1f}", model.cost_above_exact),
-                      fmt::format("{}/{}", model.blocks_found, blocks),
+                      blocks > 0 ? fmt::format("{}/{}", model.blocks_found, blocks) : "-",
                       percent(model.pairs.precision()), percent(model.pairs.recall()),
                       format_seconds(model.seconds)});
     }
@@ -41,7 +41,7 @@ std::string searches_table(const Comparison& comparison, std::size_t blocks) {
     rows.push_back(
         {std::string(to_string(search)), fmt::format("{}/{}", summary.identical, summary.models),
          fmt::format("{:.1f}", summary.cost_above_exact),
-         fmt::format("{:.1f}/{}", summary.most_blocks_found, blocks),
+         blocks > 0 ? fmt::format("{:.1f}/{}", summary.most_blocks_found, blocks) : "-",
          percent(summary.pairs.precision()), percent(summary.pairs.recall()),
          format_seconds(summary.seconds), fmt::format("{:.3g}x", exact_seconds / summary.seconds)});
   }
@@ -64,16 +64,15 @@ std::string comparison_text(const Comparison& comparison, std::size_t blocks) {
       comparison.interrupted ? "Interrupted. The tables hold the finished generations.\n" : "");
 }
 
-std::string whole_runs_text(const Study& study, const BisectOptions& options,
-                            const BisectResult& result) {
+std::string whole_runs_text(const BisectOptions& options, const BisectResult& result) {
   std::vector<TextRow> rows{
       {"search", "population", "over exact", "evaluations", "over exact", "generations"}};
   std::string missing;
   const std::optional<Requirement>& exact = result.settings.front().requirement;
   for (const BisectedSetting& searched : result.settings) {
-    const std::string search(to_string(searched.setting.run.model.search));
+    const std::string search(to_string(ecga_options(searched.setting).model.search));
     if (!searched.requirement) {
-      missing += shortfall(searched, SettingNames(study.settings));
+      missing += shortfall(searched, SettingNames(result.settings));
       continue;
     }
     const Requirement& own = *searched.requirement;

@@ -48,7 +48,10 @@ void run_de(const Arguments& given) {
     all.push_back({"strategy", std::string(to_string(options.strategy))});
     return all;
   };
-  const Json named{{"problem", problem->name()}, {"dimension", choice.dimension}};
+  const std::string name = choice.fitness.empty()
+                               ? choice.problem
+                               : std::filesystem::path(choice.fitness).filename().string();
+  const Json named{{"problem", name}, {"dimension", choice.dimension}};
   driver.run(engine, evolution, {.problem = &named, .status = status, .rows = rows});
 }
 

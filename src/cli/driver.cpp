@@ -8,9 +8,14 @@
 #include "cli/run_records.hpp"
 #include "cli/run_report.hpp"
 #include "cli/shared_options.hpp"
+#include "cli/study_options.hpp"
 #include "core/files.hpp"
 #include "core/names.hpp"
 #include "core/stored_run.hpp"
+#include "experiments/csv.hpp"
+#include "experiments/history.hpp"
+#include "experiments/ioh.hpp"
+#include "experiments/optimisers.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -89,6 +94,32 @@ std::string resume_hint(StopReason reason, const std::filesystem::path& path) {
                      limited ? " and a higher limit" : "");
 }
 
+void export_run(const Arguments& arguments, const Json* problem, const Optimiser& optimiser,
+                Json history) {
+  const ProblemIdentity& identity = optimiser.goal();
+  Json result;
+  optimiser.put_result(Fields::writing(result));
+  record_history(optimiser, history);
+  // What the optimiser worked out for this problem is no part of the algorithm's name.
+  Json options = option_fields(optimiser);
+  const Json usual = complete_options(optimiser.format().kind, Json::object());
+  for (const auto& [name, value] : usual.items()) {
+    if (value.is_null() && name != "population" && !arguments.has(name)) {
+      options.erase(name);
+    }
+  }
+  write_ioh(*arguments.text("ioh"),
+            {.problem = problem != nullptr ? *problem : Json{{"problem", identity.name}},
+             .identity = identity,
+             .optimiser = std::string(optimiser.format().kind),
+             .options = options,
+             .stop = optimiser.rules()},
+            {{.seed = optimiser.standing().seed,
+              .evaluations = optimiser.standing().evaluations,
+              .best_solution = to_cell(result["best_solution"]),
+              .history = std::move(history)}});
+}
+
 }  // namespace
 
 std::vector<OptionGroup> with_driver_flags(std::vector<OptionGroup> own) {
@@ -108,6 +139,7 @@ std::vector<OptionGroup> with_driver_flags(std::vector<OptionGroup> own) {
            {"log", "FILE", "write a JSON line for each generation"},
            {"out", "DIR", "write the generations as a table (default with --plot: ecga-COMMAND)"},
            plot_flag,
+           ioh_flag,
        }});
   return own;
 }
@@ -118,6 +150,12 @@ Driver::Driver(std::string_view command, const Arguments& given, const OptionGro
 Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& narration) {
   if (const std::optional<std::string> directory = arguments_.text("out")) {
     make_directories(*directory);  // The checkpoint may go there too.
+  }
+  const std::optional<std::string> ioh = arguments_.text("ioh");
+  if (ioh && arguments_.has("resume")) {
+    arguments_.fail("ioh", "it needs the whole run, and a checkpoint keeps no history");
+  } else if (ioh) {
+    prepare_ioh(*ioh);
   }
   const std::filesystem::path checkpoint = saving_.path;
   optimiser.set_checkpoints(std::exchange(saving_, {}));
@@ -132,7 +170,11 @@ Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& 
   if (standing.evaluations > 0) {
     line.note(fmt::format("resuming after generation {}", standing.generations));
   }
+  Json history = Json::array();
   Ending ending = optimiser.run([&] {
+    if (ioh) {
+      record_history(optimiser, history);
+    }
     const Verdict verdict = narration.observe ? narration.observe(line) : Verdict::proceed;
     line.update(progress_text(optimiser, narration.status ? narration.status() : ""));
     records.add(optimiser);
@@ -150,7 +192,10 @@ Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& 
     print(run_summary(engine, optimiser, ending,
                       narration.rows ? narration.rows() : std::vector<TextRow>()));
   }
-  records.finish();
+  records.finish(optimiser);
+  if (ioh) {
+    export_run(arguments_, narration.problem, optimiser, std::move(history));
+  }
   plotter_.draw();
   return ending;
 }

@@ -10,10 +10,8 @@
 #include "cli/problem_options.hpp"
 #include "cli/run_report.hpp"
 #include "cli/shared_options.hpp"
-#include "cli/study_options.hpp"
 #include "core/stop_rules.hpp"
 #include "ecga/evolution.hpp"
-#include "experiments/ioh.hpp"
 #include "experiments/plural.hpp"
 
 namespace ecga::cli {
@@ -55,15 +53,6 @@ void run_ecga(const Arguments& given) {
   Engine engine(read_engine_options(arguments));
   Evolution evolution(engine, *problem, options, variant);
 
-  const std::optional<std::string> ioh = arguments.text("ioh");
-  if (ioh && arguments.has("resume")) {
-    arguments.fail("ioh", "it needs the whole run, and a checkpoint keeps no history");
-  } else if (ioh) {
-    prepare_ioh(*ioh);
-  }
-  History history;
-  const Observer record = ioh ? record_history(*problem, history) : nullptr;
-
   const Progress& progress = evolution.standing();
   const Groups& groups = progress.model.groups;
   const Groups blocks = problem->true_groups();
@@ -73,7 +62,7 @@ void run_ecga(const Arguments& given) {
                             format_count(progress.population)));
     }
     report.print(evolution, engine.backend(), line);
-    return record ? record(progress) : Verdict::proceed;
+    return Verdict::proceed;
   };
   const auto status = [&] {
     return blocks.empty()
@@ -98,14 +87,6 @@ void run_ecga(const Arguments& given) {
               .rows = rows,
               .solved = solved,
               .plain_seconds = 0});
-
-  if (ioh) {
-    write_ioh(*ioh, {.problem = choice.suite, .run = options}, *problem,
-              {{.seed = progress.seed,
-                .evaluations = progress.evaluations,
-                .best_solution = progress.best_solution,
-                .history = history}});
-  }
 }
 
 }  // namespace
@@ -113,8 +94,8 @@ void run_ecga(const Arguments& given) {
 Command run_command() {
   OptionGroup original = original_flags();
   original.options.insert(original.options.begin(), illigal_flag);
-  std::vector<OptionGroup> options = with_driver_flags({problem_flags(), run_flags(), original});
-  options.back().options.push_back(ioh_flag);
+  const std::vector<OptionGroup> options =
+      with_driver_flags({problem_flags(), run_flags(), original});
   return {
       .name = "run",
       .summary = "Solve a problem with ECGA",

@@ -36,12 +36,14 @@ void refuse_checkpoint(const Arguments& arguments, std::string_view option, cons
 
 Json identity_fields(Json fields, const Optimiser& optimiser) {
   fields["length"] = optimiser.goal().length;
+  fields["optimiser"] = optimiser.format().kind;
   const Json options = option_fields(optimiser);
   for (const auto& [name, value] : options.items()) {
     // A line's `population` is the present one.
     fields[name == "population" ? "requested_population" : name] = value;
   }
   fields["seed"] = optimiser.standing().seed;
+  fields["sense"] = optimiser.goal().sense == Sense::maximize ? "max" : "min";
   fields["problem_name"] = optimiser.goal().name;
   return fields;
 }
@@ -146,7 +148,7 @@ void RunRecords::add(const Optimiser& optimiser) {
   }
 }
 
-void RunRecords::finish() const {
+void RunRecords::finish(const Optimiser& optimiser) const {
   if (!directory_) {
     return;
   }
@@ -155,6 +157,13 @@ void RunRecords::finish() const {
   for (std::string line; std::getline(log, line);) {
     if (const Json fields = Json::parse(line, nullptr, false); fields.is_object()) {
       rows.emplace_back(identity_).update(fields);
+    }
+  }
+  Json result;
+  optimiser.put_result(Fields::writing(result));
+  if (result.contains("groups") && !rows.empty() && !rows.back().contains("groups")) {
+    for (Json& row : rows) {
+      row["groups"] = &row == &rows.back() ? result["groups"] : Json();
     }
   }
   replace_file(*directory_ / table_name, csv_table(rows));

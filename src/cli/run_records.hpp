@@ -22,8 +22,9 @@ class RunRecords {
 
   void add(const Optimiser& optimiser);
 
-  /// Writes the table of all generations, if there is a directory for it.
-  void finish() const;
+  /// Writes the table of all generations, if there is a directory for it. Where the log holds no
+  /// groups, the last row has the result's.
+  void finish(const Optimiser& optimiser) const;
 
  private:
   std::optional<std::filesystem::path> directory_;

@@ -4,30 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
+#include <map>
+#include <set>
 
-#include "cli/problem_options.hpp"
+#include "cli/grid_options.hpp"
 #include "cli/shared_options.hpp"
 #include "core/files.hpp"
+#include "experiments/optimisers.hpp"
 #include "experiments/plural.hpp"
 #include "experiments/run_row.hpp"
 
 namespace ecga::cli {
-namespace {
-
-/// The options that take lists, in the order of a study's columns.
-const std::vector<std::string_view>& axes() {
-  static const std::vector<std::string_view> names{"problem",   "order",    "layout",
-                                                   "search",    "partners", "tournament",
-                                                   "crossover", "length",   "population"};
-  return names;
-}
-
-const std::string& cell(const RunRow& row, std::string_view axis) {
-  return row.text(axis == "population" ? "requested_population" : axis);
-}
-
-}  // namespace
 
 std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
                                                          std::string_view units) {
@@ -45,44 +32,73 @@ std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
 }
 
 Study read_study(const Arguments& arguments, ProgressLine& line, std::string_view units) {
-  Study study{.seed = read_seed(arguments),
+  Study study{.settings = read_settings(arguments),
+              .stop = read_stop_rules(arguments),
+              .seed = read_seed(arguments),
               .directory = arguments.text("out").value_or(""),
               .engine = read_engine_options(arguments),
               .jobs = arguments.count("jobs", 1).value_or(0)};
-  for (const Arguments& point : arguments.grid(axes())) {
-    study.settings.push_back(
-        {.problem = read_problem_choice(point).suite, .run = read_run_options(point)});
-  }
+  // The instances of one file have the same warnings.
+  study.make_problem =
+      [warned = std::set<std::string>()](const Setting& setting) mutable -> SharedProblem {
+    if (takes_reals(setting.optimiser)) {
+      return make_shared_problem(setting);
+    }
+    ProblemFile made = make_problem(setting.problem);
+    for (const std::string& warning : made.warnings) {
+      if (warned.insert(warning).second) {
+        print_error(fmt::format("ecga: warning: {}\n", warning));
+      }
+    }
+    return std::move(made.problem);
+  };
   study.on_progress = study_reporter(line, units);
   return study;
 }
 
-SettingNames::SettingNames(const std::vector<Setting>& settings) {
-  const RunRow first(settings.at(0), 1);
-  for (const std::string_view axis : axes()) {
-    if (axis == "length" || std::ranges::any_of(settings, [&](const Setting& setting) {
-          return cell(RunRow(setting, 1), axis) != cell(first, axis);
-        })) {
-      columns_.emplace_back(axis);
+void SettingNames::choose_columns(const Json& settings) {
+  std::map<Json, const Json*> first_of;  // By optimiser, since another's options are not its own.
+  std::map<Json, Json> paths;
+  std::set<std::string> varying{"length"};
+  bool namesakes = false;
+  for (const Json& fields : settings) {
+    const Json& first = *first_of.try_emplace(fields["optimiser"], &fields).first->second;
+    namesakes |=
+        paths.try_emplace(fields["problem"], fields["path"]).first->second != fields["path"];
+    for (const auto& [name, value] : fields.items()) {
+      if (value != first[name]) {
+        varying.insert(name);
+      }
     }
   }
+  if (first_of.size() > 1) {
+    varying.insert("optimiser");
+  }
+  varying.erase(namesakes ? "problem" : "path");
+  columns_ = ordered_columns(varying);
+  std::erase_if(columns_, [&](const std::string& name) { return !varying.contains(name); });
+  std::ranges::stable_partition(columns_, [](const std::string& name) {
+    return name != "length" && name != requested_population;
+  });
+}
+
+TextRow SettingNames::columns() const {
+  TextRow labels = columns_;
+  std::ranges::replace(labels, std::string(requested_population), std::string("population"));
+  return labels;
 }
 
 TextRow SettingNames::cells(const Setting& setting) const {
-  const RunRow row(setting, 1);
-  TextRow cells;
-  for (const std::string& column : columns_) {
-    cells.push_back(cell(row, column));
-  }
-  return cells;
+  return RunRow(setting, 1).cells(columns_);
 }
 
 std::string SettingNames::phrase(const Setting& setting, std::string_view skipped) const {
+  const TextRow labels = columns();
   const TextRow values = cells(setting);
   TextRow parts;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (columns_[i] != skipped && !values[i].empty()) {
-      parts.push_back(fmt::format("{} {}", columns_[i], values[i]));
+    if (labels[i] != skipped && !values[i].empty()) {
+      parts.push_back(fmt::format("{} {}", labels[i], values[i]));
     }
   }
   return fmt::format("{}", fmt::join(parts, ", "));

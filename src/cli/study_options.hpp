@@ -24,22 +24,32 @@ inline constexpr Option ioh_flag{"ioh", "DIR", "also write in IOHprofiler's form
 [[nodiscard]] std::function<void(const StudyProgress&)> study_reporter(ProgressLine& line,
                                                                        std::string_view units);
 
-/// With a study_reporter().
+/// With a study_reporter(). It prints each warning about a problem once.
 [[nodiscard]] Study read_study(const Arguments& arguments, ProgressLine& line,
                                std::string_view units);
 
 /// Names settings by what sets them apart from each other.
 class SettingNames {
  public:
-  explicit SettingNames(const std::vector<Setting>& settings);
+  /// Of a result's `settings`, which know the lengths of files.
+  template <class Results>
+  explicit SettingNames(const Results& results) {
+    Json all = Json::array();
+    for (const auto& result : results) {
+      all.push_back(setting_fields(result.setting));
+    }
+    choose_columns(all);
+  }
 
   /// Such as "search" and "length". The length is always among them.
-  [[nodiscard]] const TextRow& columns() const { return columns_; }
+  [[nodiscard]] TextRow columns() const;
   [[nodiscard]] TextRow cells(const Setting& setting) const;
   /// Such as "search gm, length 100", without the column `skipped`.
   [[nodiscard]] std::string phrase(const Setting& setting, std::string_view skipped = {}) const;
 
  private:
+  void choose_columns(const Json& settings);
+
   TextRow columns_;
 };
 

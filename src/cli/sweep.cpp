@@ -2,18 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "cli/commands.hpp"
+#include "cli/grid_options.hpp"
 #include "cli/plotter.hpp"
-#include "cli/problem_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/study_options.hpp"
+#include "experiments/csv.hpp"
 #include "experiments/plural.hpp"
 #include "experiments/ranks.hpp"
-#include "experiments/run_row.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -25,10 +27,12 @@ Json sweep_fields(const Study& study, const SweepResult& result) {
   for (const SweptSetting& swept : result.settings) {
     const auto mean = [&](double value) { return swept.finished > 0 ? Json(value) : Json(); };
     Json row = setting_fields(swept.setting);
-    row.update({{"requested_population", or_null(swept.setting.run.population)},
-                {"finished", swept.finished},
-                {"solved", swept.solved},
+    row.update({{"finished", swept.finished},
+                {"solved", swept.judged > 0 ? Json(swept.solved) : Json()},
                 {"failed", swept.failed},
+                {"infeasible", swept.infeasible},
+                {"best_fitness", swept.best_fitness},
+                {"mean_fitness", or_null(swept.mean_fitness)},
                 {"generations", mean(swept.generations)},
                 {"evaluations", mean(swept.evaluations)},
                 {"seconds", mean(swept.seconds)},
@@ -38,20 +42,36 @@ Json sweep_fields(const Study& study, const SweepResult& result) {
   return fields;
 }
 
+std::string best_text(const SweptSetting& swept) {
+  const Json& best = swept.best_fitness;
+  if (best.is_null()) {
+    return swept.infeasible > 0 ? "infeasible" : "-";
+  }
+  return best.is_number_float() ? fmt::format("{:.7g}", best.get<double>()) : to_cell(best);
+}
+
 std::string sweep_report(const Study& study, const SweepResult& result) {
-  const SettingNames names(study.settings);
+  const SettingNames names(result.settings);
   std::vector<TextRow> rows{names.columns()};
-  rows[0].insert(rows[0].end(), {"runs", "solved", "generations", "evaluations", "time a run"});
+  rows[0].insert(rows[0].end(),
+                 {"runs", "solved", "best", "mean", "generations", "evaluations", "time a run"});
   std::string failures;
   for (const SweptSetting& swept : result.settings) {
     TextRow& row = rows.emplace_back(names.cells(swept.setting));
-    row.insert(row.end(), {format_count(swept.finished), format_count(swept.solved)});
+    row.insert(row.end(),
+               {format_count(swept.finished), swept.judged > 0 ? format_count(swept.solved) : "-"});
     if (swept.finished > 0) {
-      row.insert(row.end(),
-                 {fmt::format("{:.1f}", swept.generations),
-                  format_count(std::llround(swept.evaluations)), format_seconds(swept.seconds)});
+      row.insert(
+          row.end(),
+          {best_text(swept), swept.mean_fitness ? fmt::format("{:.7g}", *swept.mean_fitness) : "-",
+           fmt::format("{:.1f}", swept.generations), format_count(std::llround(swept.evaluations)),
+           format_seconds(swept.seconds)});
     }
     row.resize(rows[0].size(), "-");
+    if (swept.infeasible > 0 && swept.mean_fitness) {
+      failures += fmt::format("{} ended infeasible with {}; the mean is of the others.\n",
+                              swept.infeasible, names.phrase(swept.setting));
+    }
     if (swept.failed > 0) {
       failures += fmt::format("{} failed with {}: {}\n", swept.failed, names.phrase(swept.setting),
                               swept.error);
@@ -62,7 +82,7 @@ std::string sweep_report(const Study& study, const SweepResult& result) {
 
 void run_sweep(const Arguments& arguments) {
   ProgressLine line(arguments);
-  const Study study = read_study(arguments, line, "runs");
+  Study study = read_study(arguments, line, "runs");
   SweepOptions options;
   options.runs = arguments.count("runs", 1).value_or(options.runs);
   options.shard = arguments.parsed("shard", parse_shard).value_or(options.shard);
@@ -73,6 +93,9 @@ void run_sweep(const Arguments& arguments) {
   const Plotter plotter(arguments);
   const std::unique_ptr<Ranks> ranks = Ranks::join();
   options.ranks = ranks.get();
+  if (ranks && !ranks->leads()) {
+    study.make_problem = make_shared_problem;  // The leader prints the warnings.
+  }
 
   const SweepResult result = sweep(study, options);
   line.finish();
@@ -97,26 +120,30 @@ void run_sweep(const Arguments& arguments) {
 }  // namespace
 
 Command sweep_command() {
-  return {.name = "sweep",
-          .summary = "Run a grid of settings with many seeds",
-          .details =
-              "The problem, length, order, layout and ECGA options take comma lists. Under mpirun\n"
-              "the ranks share the runs.",
-          .examples = {"ecga sweep --length 50,100,200 --search exact,gm --runs 30 --out study",
-                       "ecga sweep --config study.cfg --shard 3/8 --out study"},
-          .options = {{"Sweep",
-                       {
-                           {"runs", "R", "runs of each setting (default 10)"},
-                           out_flag,
-                           plot_flag,
-                           jobs_flag,
-                           {"shard", "I/N", "make only the I-th of N equal parts of the runs"},
-                           ioh_flag,
-                       }},
-                      problem_flags(),
-                      run_flags(),
-                      stop_flags()},
-          .run = run_sweep};
+  std::vector<OptionGroup> options{
+      {"Sweep",
+       {
+           {"runs", "R", "runs of each setting, each with its own seed (default 10)"},
+           out_flag,
+           plot_flag,
+           jobs_flag,
+           {"shard", "I/N", "make only the I-th of N equal parts of the runs"},
+           ioh_flag,
+       }}};
+  std::ranges::copy(grid_flags(), std::back_inserter(options));
+  options.push_back(stop_flags());
+  return {
+      .name = "sweep",
+      .summary = "Run a grid of settings with many seeds",
+      .details =
+          "The flags of problems and optimisers take comma lists. One that several optimisers "
+          "share is\nlisted once here; 'ecga ga --help' and the like give each its own meaning and "
+          "default.\nUnder mpirun the ranks share the runs.",
+      .examples = {"ecga sweep --length 50,100,200 --search exact,gm --runs 30 --out study",
+                   "ecga sweep --optimiser run,ga,solve --file a.cnf,b.cnf --max-seconds 5",
+                   "ecga sweep --config study.cfg --shard 3/8 --out study"},
+      .options = options,
+      .run = run_sweep};
 }
 
 }  // namespace ecga::cli

@@ -6,6 +6,7 @@ add_library(ecga_experiments STATIC
   optimisers.cpp
   problem_choice.cpp
   result_fields.cpp
+  setting.cpp
   statistics.cpp)
 target_link_libraries(ecga_experiments PUBLIC ecga ecga_internal)
 

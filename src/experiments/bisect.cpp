@@ -35,14 +35,26 @@ void check(const Study& study, const BisectOptions& options) {
         fmt::format("the tolerance is a share from 0 to 1, not {}", options.tolerance));
   }
   for (const Setting& setting : study.settings) {
-    if (setting.run.population) {
+    if (setting.optimiser != "run") {
+      throw InputError("a bisection takes settings of ECGA alone");
+    }
+    const RunOptions run = ecga_options(setting);
+    if (run.population) {
       throw InputError("a bisection chooses its own populations");
     }
-    if (options.max_population && *options.max_population < setting.run.tournament) {
+    if (options.max_population && *options.max_population < run.tournament) {
       throw InputError(fmt::format("the largest population, {}, is below the tournament size, {}",
-                                   *options.max_population, setting.run.tournament));
+                                   *options.max_population, run.tournament));
     }
   }
+}
+
+std::uint32_t population_limit(const Setting& setting, const BisectOptions& options) {
+  const RunOptions run = ecga_options(setting);
+  const std::uint64_t usual =
+      std::max(default_population(setting.length(), run.model.search), run.tournament);
+  return options.max_population.value_or(
+      static_cast<std::uint32_t>(std::min<std::uint64_t>(usual * limit_factor, max_population)));
 }
 
 /// One bisection. Its runs come one after another, so which are made never depends on timing.
@@ -55,12 +67,16 @@ class Bisector {
     const BisectOptions& options;
   };
 
-  Bisector(const Context& context, Crew::Worker& worker, Setting setting, std::uint32_t repeat)
-      : context_(context), worker_(worker), setting_(std::move(setting)), repeat_(repeat) {}
+  Bisector(const Context& context, Crew::Worker& worker, std::size_t index, std::uint32_t repeat)
+      : context_(context),
+        worker_(worker),
+        index_(index),
+        setting_(context.runner.study().settings.at(index)),
+        repeat_(repeat) {}
 
   Bisection run() {
     const std::uint32_t limit = population_limit(setting_, context_.options);
-    std::optional<std::uint32_t> next = setting_.run.tournament;
+    std::optional<std::uint32_t> next = ecga_options(setting_).tournament;
     while (next && try_population(*next)) {
       next =
           next_population(result_.too_small, result_.population, limit, context_.options.tolerance);
@@ -84,11 +100,14 @@ class Bisector {
     Bisection sums;
     for (std::uint32_t run = 1; run <= runs; ++run) {
       const std::optional<RunRow> row = row_of(population, (repeat_ * runs) + run);
-      const std::optional<bool> success = row ? judge(*row) : std::nullopt;
-      if (!success) {
+      if (row && !row->ok()) {
+        result_.outcome = Outcome::failed;
+        result_.error = row->text("error");
+      }
+      if (!row || !row->ok()) {
         return false;
       }
-      if (!*success) {
+      if (!succeeded(*row)) {
         result_.too_small = population;
         return true;
       }
@@ -104,12 +123,13 @@ class Bisector {
   }
 
   std::optional<RunRow> row_of(std::uint32_t population, std::uint32_t run) {
-    setting_.run.population = population;
+    setting_.options["population"] = population;
     std::optional<RunRow> row = context_.store.find(RunRow(setting_, run).key());
     if (row || context_.runner.interrupted()) {
       return row;
     }
-    row = context_.runner.make_row(worker_, {.setting = setting_,
+    row = context_.runner.make_row(worker_, {.setting = index_,
+                                             .population = population,
                                              .base_seed = context_.store.seed(),
                                              .run = run,
                                              .with_solution = false,
@@ -122,37 +142,20 @@ class Bisector {
     return row;
   }
 
-  /// Whether the run succeeded. If the row cannot tell, the bisection has failed.
-  std::optional<bool> judge(const RunRow& row) {
-    const bool by_target = context_.options.success == Success::optimum;
-    if (!row.ok()) {
-      result_.error = row.text("error");
-    } else if (row.text(by_target ? "solved" : "blocks_solved").empty()) {
-      result_.error = by_target ? "the problem has no known optimum: give a target"
-                                : "the problem has no known blocks";
-    } else {
-      return by_target ? row.text("solved") == "true"
-                       : row.number("blocks_solved") + 1 >= row.number("blocks");
-    }
-    result_.outcome = Outcome::failed;
-    return std::nullopt;
+  [[nodiscard]] bool succeeded(const RunRow& row) const {
+    return context_.options.success == Success::optimum
+               ? row.text("solved") == "true"
+               : row.number("blocks_solved") + 1 >= row.number("blocks");
   }
 
   const Context& context_;
   Crew::Worker& worker_;
+  std::size_t index_;
   Setting setting_;
   std::uint32_t repeat_;
   Bisection result_;
   double seconds_spent_ = 0;
 };
-
-std::uint32_t count_blocks(const Study& study, const Setting& setting) {
-  try {
-    return static_cast<std::uint32_t>(study.make_problem(setting.problem)->true_groups().size());
-  } catch (const InputError&) {
-    return 0;  // Its bisections fail, and say why.
-  }
-}
 
 }  // namespace
 
@@ -168,13 +171,19 @@ std::string_view to_string(Outcome outcome) {
   return outcome_names.at(static_cast<std::size_t>(outcome));
 }
 
-std::uint32_t population_limit(const Setting& setting, const BisectOptions& options) {
-  if (options.max_population) {
-    return *options.max_population;
+void check_success(const Problem& problem, const StopRules& stop, Success success) {
+  if (success == Success::all_but_one_block) {
+    if (!problem.blocks_solved(std::string(problem.length(), '0'))) {
+      throw InputError(fmt::format("{} has no blocks with known optima, which --success {} needs",
+                                   problem.name(), to_string(success)));
+    }
+  } else if (!stop.target && !problem.optimum()) {
+    const std::optional<double> bound = problem.bound();
+    throw InputError(
+        fmt::format("the optimum of {} is not known, so a bisection needs --target F, the fitness "
+                    "that counts as solved{}",
+                    problem.name(), bound ? fmt::format(" (none beats {})", *bound) : ""));
   }
-  const std::uint64_t usual = default_population(setting.problem.length, setting.run.model.search);
-  return static_cast<std::uint32_t>(std::min<std::uint64_t>(
-      std::max<std::uint64_t>(usual, setting.run.tournament) * limit_factor, max_population));
 }
 
 std::optional<std::uint32_t> next_population(std::uint32_t too_small, std::uint32_t enough,
@@ -192,19 +201,24 @@ BisectResult bisect(const Study& study, const BisectOptions& options) {
   check(study, options);
   Runner runner(study, options.repeats);
   const std::vector<Setting>& settings = runner.study().settings;
-  Manifest manifest("bisect", runner.study(), {{"repeats", options.repeats}},
+  BisectResult result;
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    BisectedSetting& bisected = result.settings.emplace_back();
+    bisected.setting = settings[i];
+    bisected.bisections.resize(options.repeats);
+    // Without a problem its bisections fail, and say why.
+    if (const Goal* goal = runner.goal(i); goal != nullptr && goal->problem != nullptr) {
+      check_success(*goal->problem, study.stop, options.success);
+      bisected.blocks = static_cast<std::uint32_t>(goal->problem->true_groups().size());
+    }
+  }
+  Manifest manifest("bisect", runner.study(), runner.files(), {{"repeats", options.repeats}},
                     {{"runs", options.runs},
                      {"success", to_string(options.success)},
                      {"tolerance", options.tolerance}});
   manifest.json()["max_population"] = or_null(options.max_population);
   RunStore store(study.directory, std::move(manifest));
 
-  BisectResult result;
-  for (const Setting& setting : settings) {
-    result.settings.push_back({.setting = setting,
-                               .blocks = count_blocks(study, setting),
-                               .bisections = std::vector<Bisection>(options.repeats)});
-  }
   const std::uint64_t total = settings.size() * options.repeats;
   store.add_hardware(runner.hardware(total));
   Tally tally(runner.study(), std::vector<std::uint64_t>(settings.size(), options.repeats), total);
@@ -218,7 +232,7 @@ BisectResult bisect(const Study& study, const BisectOptions& options) {
     }
     const std::size_t setting = task % settings.size();
     const auto repeat = static_cast<std::uint32_t>(task / settings.size());
-    Bisector bisector(context, worker, settings[setting], repeat);
+    Bisector bisector(context, worker, setting, repeat);
     Bisection& bisection = result.settings[setting].bisections[repeat];
     bisection = bisector.run();
     if (bisection.outcome != Outcome::unfinished) {

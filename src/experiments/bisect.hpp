@@ -30,7 +30,8 @@ struct BisectOptions {
   std::optional<std::uint32_t> max_population{};
 };
 
-[[nodiscard]] std::uint32_t population_limit(const Setting& setting, const BisectOptions& options);
+/// Throws InputError if the runs of this problem could not tell a success from a failure.
+void check_success(const Problem& problem, const StopRules& stop, Success success);
 
 /// The population to try after the largest that failed and the smallest that passed, each 0 while
 /// there is none: it doubles up to the limit, and then halves the gap. Empty when it is over.
@@ -89,8 +90,9 @@ struct BisectResult : StudyResult {
   std::vector<ScalingFit> fits{};
 };
 
-/// Finds the smallest population that solves each setting reliably. Apart from times, the result
-/// depends on the seed alone, and not on the back end, the jobs or earlier interruptions.
+/// Finds the smallest population with which ECGA solves each setting reliably. Apart from times,
+/// the result depends on the seed alone, and not on the back end, the jobs or earlier
+/// interruptions.
 ///
 ///     const BisectResult result = bisect({.settings = {exact, gm}, .seed = 1}, {.repeats = 3});
 ///

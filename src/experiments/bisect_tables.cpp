@@ -42,7 +42,7 @@ Requirement requirement_of(const std::vector<Bisection>& bisections) {
 
 /// Every bisection is a point, so the interval reflects their scatter.
 void add_fits(std::vector<const BisectedSetting*> series, std::vector<ScalingFit>& fits) {
-  std::ranges::sort(series, {}, [](const BisectedSetting* s) { return s->setting.problem.length; });
+  std::ranges::sort(series, {}, [](const BisectedSetting* s) { return s->setting.length(); });
   std::vector<Bisection> points;
   std::vector<double> lengths;
   std::vector<double> m_log_m;
@@ -50,7 +50,7 @@ void add_fits(std::vector<const BisectedSetting*> series, std::vector<ScalingFit
     const double m = bisected->blocks;
     for (const Bisection& bisection : bisected->bisections) {
       points.push_back(bisection);
-      lengths.push_back(bisected->setting.problem.length);
+      lengths.push_back(bisected->setting.length());
       m_log_m.push_back(m > 1 ? m * std::log(m) : 0);
     }
   }
@@ -61,7 +61,7 @@ void add_fits(std::vector<const BisectedSetting*> series, std::vector<ScalingFit
     if (const std::optional<PowerLaw> law = fit_power_law(lengths, values)) {
       fits.push_back({.setting = series.front()->setting,
                       .quantity = quantity.name,
-                      .max_length = series.back()->setting.problem.length,
+                      .max_length = series.back()->setting.length(),
                       .law = *law,
                       .m_log_m_exponent =
                           published ? std::optional(published->exponent.value) : std::nullopt});
@@ -77,7 +77,7 @@ void add_estimate(Json& row, const std::string& name, const std::optional<Estima
 
 Json bisection_row(const BisectedSetting& bisected, std::size_t repeat) {
   const Bisection& bisection = bisected.bisections[repeat];
-  Json row = setting_fields(bisected.setting);
+  Json row = series_fields(bisected.setting);
   row["repeat"] = repeat + 1;
   row["outcome"] = to_string(bisection.outcome);
   row["too_small"] = bisection.too_small > 0 ? Json(bisection.too_small) : Json();
@@ -90,7 +90,7 @@ Json bisection_row(const BisectedSetting& bisected, std::size_t repeat) {
 }
 
 Json summary_row(const BisectedSetting& bisected) {
-  Json row = setting_fields(bisected.setting);
+  Json row = series_fields(bisected.setting);
   row["blocks"] = bisected.blocks > 0 ? Json(bisected.blocks) : Json();
   row["repeats"] = bisected.bisections.size();
   row["found"] = count(bisected, Outcome::found);
@@ -103,7 +103,7 @@ Json summary_row(const BisectedSetting& bisected) {
 }
 
 Json fit_row(const ScalingFit& fit) {
-  Json row = setting_fields(fit.setting);
+  Json row = series_fields(fit.setting);
   row["max_length"] = fit.max_length;
   row["quantity"] = fit.quantity;
   row["coefficient"] = fit.law.coefficient;
@@ -120,8 +120,8 @@ void add_statistics(BisectResult& result) {
     if (count(bisected, Outcome::found) == bisected.bisections.size()) {
       bisected.requirement = requirement_of(bisected.bisections);
       Setting any_length = bisected.setting;
-      any_length.problem.length = 0;
-      all_series[RunRow(any_length, 1).key()].push_back(&bisected);
+      any_length.problem.suite.length = 0;
+      all_series[RunRow(any_length, 1).setting_key()].push_back(&bisected);
     }
   }
   for (const auto& [key, series] : all_series) {

@@ -9,7 +9,6 @@
 #include "core/files.hpp"
 #include "core/random.hpp"
 #include "experiments/csv.hpp"
-#include "experiments/run_row.hpp"
 
 namespace ecga {
 namespace {
@@ -24,14 +23,15 @@ void add_pairs(Json& row, const PairCounts& pairs) {
 }
 
 /// What the rows of one directory share. The searches and the number of runs may change.
-Json shared_options(const Setting& setting) {
-  Json options = setting_fields(setting);
+Json shared_options(const Setting& setting, const Problem& problem) {
+  const RunOptions run = ecga_options(setting);
+  Json options = series_fields(setting);
   options.erase("search");
-  options["partners"] = setting.run.model.partners;
-  options["instance_seed"] = setting.problem.instance_seed;
-  options["population"] = or_null(setting.run.population);
-  options["seed"] = or_null(setting.run.seed);
-  return options;
+  options["partners"] = run.model.partners;
+  options["population"] = or_null(run.population);
+  options["sense"] = problem.sense() == Sense::maximize ? "max" : "min";
+  options["problem_name"] = problem.name();
+  return Json::parse(json_line(options));  // As it will be read back.
 }
 
 /// Null if the directory holds no results.
@@ -54,8 +54,8 @@ Json model_rows(const Setting& setting, const Comparison& comparison, std::size_
   Json rows = Json::array();
   Setting own = setting;
   for (const ComparedModel& model : comparison.models) {
-    own.run.model.search = model.search;
-    Json& row = rows.emplace_back(setting_fields(own));
+    own.options["search"] = to_string(model.search);
+    Json& row = rows.emplace_back(series_fields(own));
     row["population"] = comparison.population;
     row["run"] = model.run;
     row["seed"] = model.seed;
@@ -111,12 +111,14 @@ Json comparison_fields(const Engine& engine, const Problem& problem, const Setti
 }
 
 std::uint64_t claim_directory(const fs::path& directory, const Setting& setting,
+                              const Problem& problem, std::optional<std::uint64_t> seed,
                               const Engine& engine) {
   make_directories(directory);
   check_replaceable(directory / models_name);
   Json stored = stored_options(directory);
-  Json options = shared_options(setting);
-  if (!setting.run.seed) {
+  Json options = shared_options(setting, problem);
+  options["seed"] = or_null(seed);
+  if (!seed) {
     options["seed"] = stored.is_null() ? Json(draw_seed()) : stored["seed"];
   }
   for (const auto& [name, value] : options.items()) {

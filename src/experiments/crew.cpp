@@ -8,6 +8,8 @@
 #include <future>
 #include <mutex>
 
+#include "kernels/backend.hpp"
+
 namespace ecga {
 namespace {
 
@@ -17,19 +19,11 @@ constexpr std::uint32_t max_jobs = 1024;
 constexpr std::uint32_t gpu_jobs = 8;
 
 /// A population of more bits keeps a whole device busy: 800 bits are below it, and 1,000 above.
-constexpr std::uint64_t max_shared_bits = std::uint64_t{1} << 27U;
+constexpr double max_shared_bits = 0x1p27;
 
 std::uint32_t default_jobs(const Engine& engine) {
   return engine.device().backend == BackendKind::cuda ? std::min(engine.threads(), gpu_jobs)
                                                       : engine.threads();
-}
-
-bool is_small(const Setting& setting) {
-  const std::uint64_t length = setting.problem.length;
-  const std::uint32_t population =
-      setting.run.population ? *setting.run.population
-                             : default_population(setting.problem.length, setting.run.model.search);
-  return length * population <= max_shared_bits;
 }
 
 }  // namespace
@@ -54,8 +48,7 @@ void Crew::work(std::uint64_t tasks, const std::function<bool(Worker&)>& step) {
   share_ = whole_;
   share_.threads = std::max(engine_.threads() / count, 1U);
   // The last share is left over, for runs that take more than was predicted.
-  share_.memory_limit =
-      memory_need(engine_, 1, {.population = 2, .tournament = 2}).available / (count + 1);
+  share_.memory_limit = engine_.backend().memory_available() / (count + 1);
 
   std::atomic<bool> failed = false;
   const auto labour = [&](Worker& worker) {
@@ -77,39 +70,32 @@ void Crew::work(std::uint64_t tasks, const std::function<bool(Worker&)>& step) {
   }
 }
 
-RunResult Crew::Worker::run(const Setting& setting,
-                            const std::function<RunResult(Engine&)>& attempt) {
+void Crew::Worker::run(double bits, const Attempt& attempt) {
   if (crew_->workers_.size() == 1) {
-    return attempt(crew_->engine_);
+    attempt(crew_->engine_);
+    return;
   }
-  if (crew_->jobs_given_ || is_small(setting)) {
-    if (std::optional<RunResult> result = run_shared(setting, attempt)) {
-      return *std::move(result);
-    }
+  if ((crew_->jobs_given_ || bits <= max_shared_bits) && run_shared(attempt)) {
+    return;
   }
   const std::unique_lock alone(crew_->device_);
   for (Worker& worker : crew_->workers_) {
     worker.engine_.reset();
   }
   Engine whole(crew_->whole_);
-  return attempt(whole);
+  attempt(whole);
 }
 
-std::optional<RunResult> Crew::Worker::run_shared(
-    const Setting& setting, const std::function<RunResult(Engine&)>& attempt) {
+bool Crew::Worker::run_shared(const Attempt& attempt) {
   const std::shared_lock together(crew_->device_);
   if (!engine_) {
     engine_.emplace(crew_->share_);
   }
-  const MemoryNeed need = memory_need(*engine_, setting.problem.length, setting.run);
-  if (need.peak > need.available) {
-    return std::nullopt;
+  try {
+    return attempt(*engine_) != StopReason::memory;
+  } catch (const InputError&) {
+    return false;
   }
-  RunResult result = attempt(*engine_);
-  if (result.stop_reason == StopReason::memory) {
-    return std::nullopt;
-  }
-  return result;
 }
 
 }  // namespace ecga

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <ecga/run.hpp>
+#include <ecga/engine.hpp>
+#include <ecga/stop.hpp>
 #include <functional>
 #include <optional>
 #include <shared_mutex>
 #include <vector>
-
-#include "experiments/setting.hpp"
 
 namespace ecga {
 
@@ -17,16 +16,19 @@ class Crew {
  public:
   class Worker {
    public:
-    /// Calls `attempt` on an engine that suits the setting. It calls it again if the run ends for
-    /// want of memory that others held, so the result never depends on the sharing.
-    RunResult run(const Setting& setting, const std::function<RunResult(Engine&)>& attempt);
+    using Attempt = std::function<StopReason(Engine&)>;
+
+    /// Calls `attempt` on an engine that suits a population of so many bits. It calls it again,
+    /// alone, if the run is refused or ends for want of memory while others hold some, so the
+    /// result never depends on the sharing.
+    void run(double bits, const Attempt& attempt);
 
    private:
     friend class Crew;
     explicit Worker(Crew& crew) : crew_(&crew) {}
 
-    std::optional<RunResult> run_shared(const Setting& setting,
-                                        const std::function<RunResult(Engine&)>& attempt);
+    /// Whether the run came to its own end.
+    bool run_shared(const Attempt& attempt);
 
     Crew* crew_;
     std::optional<Engine> engine_;  ///< Dropped before a large run, to free what it keeps.

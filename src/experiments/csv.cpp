@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/text.hpp"
@@ -23,9 +24,13 @@ std::string to_cell(const Json& value) {
     return "";
   }
   if (value.is_number_float()) {
-    return fmt::format("{}", value.get<double>());
+    return std::isfinite(value.get<double>()) ? fmt::format("{}", value.get<double>()) : "";
   }
   std::string text = value.is_string() ? value.get<std::string>() : json_line(value);
+  if (value.is_string() &&
+      std::ranges::any_of(text, [](unsigned char letter) { return letter > 0x7f; })) {
+    Json::parse(json_line(value)).get_to(text);  // A path may be in any encoding.
+  }
   std::ranges::replace_if(text, [](unsigned char letter) { return letter < ' '; }, ' ');
   return text;
 }

@@ -11,8 +11,8 @@ namespace ecga {
 
 using Cells = std::vector<std::string>;
 
-/// A value as a cell: null is empty, a list is its JSON, and control characters become spaces, so
-/// that a row is always one line.
+/// A value as a cell: what JSON writes as null is empty, a list is its JSON, and control
+/// characters become spaces, so that a row is always one line of UTF-8.
 [[nodiscard]] std::string to_cell(const Json& value);
 
 /// One line, with its newline. Text that a spreadsheet would take for a formula gets a leading '.

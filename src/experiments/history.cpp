@@ -1,40 +1,30 @@
 #include "experiments/history.hpp"
 
-#include <string>
+#include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "kernels/recipe.hpp"
+#include "experiments/result_fields.hpp"
 
 namespace ecga {
-namespace {
 
-/// A run evaluates whole populations, so its first string is made again from the seed.
-double first_fitness(const Problem& problem, std::uint64_t seed) {
-  Recipe recipe;
-  recipe.seed = seed;
-  std::string first(problem.length(), '0');
-  RandomBlock bits{};
-  for (std::uint32_t v = 0; v < problem.length(); ++v) {
-    if (v % 128 == 0) {
-      bits = recipe.random_bits(0, v / 128);
-    }
-    first[v] = ((bits.at(v / 32 % 4) >> (v % 32)) & 1U) != 0 ? '1' : '0';
+void record_history(const Optimiser& optimiser, Json& history) {
+  constexpr double resolution = 1.02;
+  const Standing& standing = optimiser.standing();
+  Json fields{{"best", standing.best_fitness}};
+  if (const Problem* problem = optimiser.goal().problem) {
+    add_fitness(fields, "best", *problem, standing.best_score);
   }
-  return evaluate(problem, first);
-}
-
-}  // namespace
-
-Observer record_history(const Problem& problem, History& history) {
-  history.clear();
-  return [&problem, &history](const Progress& progress) {
-    if (history.empty()) {
-      history.emplace_back(1, first_fitness(problem, progress.seed));
-    }
-    if (progress.best_fitness != history.back().second) {
-      history.emplace_back(progress.evaluations, progress.best_fitness);
-    }
-    return Verdict::proceed;
-  };
+  const Json& fitness = fields["best"];
+  const std::size_t size = history.size();
+  if (fitness.is_null() || !std::isfinite(fitness.get<double>()) ||
+      (size > 0 && history.back()[1] == fitness)) {
+    return;
+  }
+  if (size > 1 &&
+      static_cast<double>(standing.evaluations) < resolution * history[size - 2][0].get<double>()) {
+    history.erase(size - 1);
+  }
+  history.push_back(Json::array({standing.evaluations, fitness}));
 }
 
 }  // namespace ecga

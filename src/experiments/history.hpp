@@ -1,18 +1,13 @@
 #pragma once
 
-#include <cstdint>
-#include <ecga/run.hpp>
-#include <utility>
-#include <vector>
+#include "core/optimiser.hpp"
 
 namespace ecga {
 
-/// Evaluations so far and the best fitness: at a run's first evaluation, and then after each
-/// population that improved on it.
-using History = std::vector<std::pair<std::uint64_t, double>>;
-
-/// Records one run from its start, in place of what `history` held. The problem and the history
-/// must outlive the observer.
-[[nodiscard]] Observer record_history(const Problem& problem, History& history);
+/// Call it after each step of a run. `history` is a list of [evaluations so far, best fitness]
+/// for the steps that improved on the best, from the first that was feasible and finite. An
+/// improvement gives way to the next if that came within 2% more evaluations, which keeps a long
+/// run's list short.
+void record_history(const Optimiser& optimiser, Json& history);
 
 }  // namespace ecga

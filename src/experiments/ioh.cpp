@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <cctype>
 #include <ecga/error.hpp>
+#include <ecga/suite.hpp>
 #include <fstream>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "core/files.hpp"
+#include "core/string_hash.hpp"
+#include "experiments/csv.hpp"
 #include "experiments/directory_lock.hpp"
-#include "experiments/result_fields.hpp"
+#include "experiments/setting.hpp"
 
 namespace ecga {
 namespace {
@@ -21,65 +23,99 @@ namespace fs = std::filesystem;
 /// The release of IOHexperimenter whose files these follow. Readers choose their parser by it.
 constexpr std::string_view format_version = "0.3.5";
 
-/// Readers pool the runs of one number, so it tells apart problems, layouts and orders.
-std::uint32_t function_id(const SuiteOptions& problem) {
+std::uint32_t hash_of(std::string_view text) {
+  StringHash hash(0);
+  for (const char letter : text) {
+    hash.add(static_cast<unsigned char>(letter));
+  }
+  return static_cast<std::uint32_t>(hash.value());
+}
+
+/// Fit for a file's name, and no longer than `size`.
+std::string file_name(std::string text, std::size_t size) {
+  if (text.size() > size) {
+    text = fmt::format("{}-{:08x}", text.substr(0, size - 9), hash_of(text));
+  }
+  const auto is_unfit = [](unsigned char letter) {
+    return std::isalnum(letter) == 0 && letter != '-' && letter != '=';
+  };
+  std::ranges::replace_if(text, is_unfit, '_');
+  return text;
+}
+
+/// Readers pool the runs of one number, and iohinspector holds it in 16 bits.
+struct Function {
+  std::uint32_t id = 0;
+  std::string name;
+};
+
+Function function_of(const IohSetting& setting) {
+  const std::string name = to_cell(setting.problem.at("problem"));
+  const std::string layout = to_cell(setting.problem.value("layout", Json()));
+  if (layout.empty()) {
+    // Not of the suite. Its own name stands for a file's content.
+    const ProblemIdentity& identity = setting.identity;
+    const std::uint32_t hash =
+        hash_of(identity.name + (identity.sense == Sense::maximize ? '+' : '-'));
+    return {.id = 20'000 + (hash % 45'000),
+            .name = fmt::format("{}-{:08x}", file_name(name, 40), hash)};
+  }
   const std::vector<std::string> names = suite_names();
-  const auto place =
-      static_cast<std::uint32_t>(std::ranges::find(names, problem.problem) - names.begin());
-  return (1000 * (place + 1)) + (100 * static_cast<std::uint32_t>(problem.layout)) +
-         (takes_order(problem.problem) ? std::min(problem.order, 99U) : 0);
+  const auto place = static_cast<std::uint32_t>(std::ranges::find(names, name) - names.begin());
+  const Json& given = setting.problem.at("order");
+  const std::uint32_t order = given.is_null() ? 0 : given.get<std::uint32_t>();
+  return {
+      .id = (1000 * (place + 1)) + (100 * static_cast<std::uint32_t>(parse_layout(layout))) +
+            std::min(order, 99U),
+      .name = file_name(
+          fmt::format("{}{}-{}", name, order > 0 ? fmt::format("-k{}", order) : "", layout), 49)};
 }
 
-/// Fit for a file's name.
-std::string function_name(const SuiteOptions& problem) {
-  const std::string order = takes_order(problem.problem) ? fmt::format("-k{}", problem.order) : "";
-  std::string name = fmt::format("{}{}-{}", problem.problem, order, to_string(problem.layout));
-  std::ranges::replace_if(
-      name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '-'; }, '_');
-  return name;
-}
-
-/// Readers pool the runs of one name, so it holds every option that shapes a run.
-std::string algorithm_name(const RunOptions& options) {
-  std::string name = fmt::format("ecga-{}", to_string(options.model.search));
-  const auto add = [&](std::string_view label, const auto& value) {
-    name += value ? fmt::format("-{}{}", label, *value) : "";
-  };
-  const auto only_if = [](bool shown, auto value) {
-    return shown ? std::optional(value) : std::nullopt;
-  };
-  add("p", only_if(options.model.search == Search::screened, options.model.partners));
-  add("s", std::optional(options.tournament));
-  add("n", options.population);
-  add("pc", only_if(options.crossover != 1, options.crossover));
-  add("target", options.stop.target);
-  add("gen", options.stop.max_generations);
-  add("evals", options.stop.max_evaluations);
-  add("sec", options.stop.max_seconds);
-  return name;
+/// Readers pool the runs of one name, so it holds every option that is not at its default.
+std::string algorithm_name(const IohSetting& setting) {
+  const Json usual = option_columns(setting.optimiser, Json::object());
+  Json options = option_columns(setting.optimiser, setting.options);
+  StopRules stop = setting.stop;
+  keep(Fields::writing(options), stop);
+  std::string text = "ecga-" + setting.optimiser;
+  for (const auto& [name, value] : options.items()) {
+    if (!value.is_null() && value != usual.value(name, Json())) {
+      text +=
+          fmt::format("-{}={}", name == requested_population ? "population" : name, to_cell(value));
+    }
+  }
+  return text;
 }
 
 /// With its seed and history, which readers ignore, so that the data file can be made again.
 Json run_entry(const IohRun& run, std::uint64_t instance) {
-  Json bits = Json::array();
-  for (const char bit : run.best_solution) {
-    bits.push_back(bit - '0');
+  Json solution = Json::array();
+  if (run.best_solution.starts_with('[')) {
+    solution = Json::parse(run.best_solution);
+  } else {
+    for (const char bit : run.best_solution) {
+      solution.push_back(bit - '0');
+    }
   }
-  const auto [evaluations, fitness] = run.history.at(run.history.size() - 1);
+  const Json best =
+      run.history.empty() ? Json::array({run.evaluations, nullptr}) : run.history.back();
   return {{"instance", instance},
           {"evals", run.evaluations},
-          {"best", {{"evals", evaluations}, {"y", fitness}, {"x", bits}}},
+          {"best", {{"evals", best.at(0)}, {"y", best.at(1)}, {"x", solution}}},
           {"seed", run.seed},
           {"history", run.history}};
 }
 
-std::string data_lines(const Json& entry) {
-  History history = entry.at("history");
-  if (const std::uint64_t last = entry.at("evals"); history.at(history.size() - 1).first != last) {
-    history.emplace_back(last, history.back().second);
+/// iohinspector tells runs apart by their first evaluation. Nothing is known of that one, so it
+/// has the worst fitness.
+std::string data_lines(const Json& entry, Sense sense) {
+  std::map<std::uint64_t, std::string> points{{1, sense == Sense::maximize ? "-inf" : "inf"}};
+  for (const Json& point : entry.at("history")) {
+    points[point.at(0).get<std::uint64_t>()] = to_cell(point.at(1));
   }
+  points.emplace(entry.at("evals").get<std::uint64_t>(), points.rbegin()->second);
   std::string lines = "evaluations raw_y\n";
-  for (const auto& [evaluations, fitness] : history) {
+  for (const auto& [evaluations, fitness] : points) {
     lines += fmt::format("{} {}\n", evaluations, fitness);
   }
   return lines;
@@ -92,17 +128,18 @@ void prepare_ioh(const fs::path& directory) {
   check_replaceable(directory / ".lock");
 }
 
-void write_ioh(const fs::path& directory, const Setting& setting, const Problem& problem,
+void write_ioh(const fs::path& directory, const IohSetting& setting,
                const std::vector<IohRun>& runs) {
-  const std::uint32_t id = function_id(setting.problem);
-  const std::string function = function_name(setting.problem);
-  const std::string algorithm = algorithm_name(setting.run);
-  const std::uint64_t instance = setting.problem.instance_seed;
-  const fs::path folder =
-      directory / fmt::format("{}-L{}-i{}_{}", function, problem.length(), instance, algorithm);
+  const ProblemIdentity& problem = setting.identity;
+  const auto [id, function] = function_of(setting);
+  const std::string algorithm = algorithm_name(setting);
+  const Json instance_seed = setting.problem.value("instance_seed", Json());
+  const std::uint64_t instance = instance_seed.is_null() ? 1 : instance_seed.get<std::uint64_t>();
+  const fs::path folder = directory / fmt::format("{}-L{}-i{}_{}", function, problem.length,
+                                                  instance, file_name(algorithm, 160));
   const fs::path index = folder / fmt::format("IOHprofiler_f{}_{}.json", id, function);
   const fs::path data =
-      fmt::format("data_f{0}_{1}/IOHprofiler_f{0}_DIM{2}.dat", id, function, problem.length());
+      fmt::format("data_f{0}_{1}/IOHprofiler_f{0}_DIM{2}.dat", id, function, problem.length);
   make_directories(folder / data.parent_path());
   const DirectoryLock lock(folder);
 
@@ -123,20 +160,20 @@ void write_ioh(const fs::path& directory, const Setting& setting, const Problem&
           run_entry(run, instance % 65536);
     }
     for (const Json& entry : entries) {
-      lines += data_lines(entry);
+      lines += data_lines(entry, problem.sense);
     }
   } catch (const Json::exception&) {
     throw InputError(fmt::format("{} is not as ecga wrote it: move it away, or use another --ioh",
                                  quote_path(index)));
   }
-  const Json scenario{{"dimension", problem.length()}, {"path", data.string()}, {"runs", entries}};
+  const Json scenario{{"dimension", problem.length}, {"path", data.string()}, {"runs", entries}};
   replace_file(folder / data, lines);
   replace_file(index,
                json_line({{"version", format_version},
                           {"suite", "ecga"},
                           {"function_id", id},
                           {"function_name", function},
-                          {"maximization", problem.sense() == Sense::maximize},
+                          {"maximization", problem.sense == Sense::maximize},
                           {"algorithm", {{"name", algorithm}, {"info", "ecga " ECGA_VERSION}}},
                           {"attributes", Json::array({"evaluations", "raw_y"})},
                           {"scenarios", Json::array({scenario})}}) +

@@ -2,20 +2,30 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
-#include "experiments/history.hpp"
-#include "experiments/setting.hpp"
+#include "core/fields.hpp"
+#include "core/goal.hpp"
 
 // Runs in IOHprofiler's format, which IOHanalyzer and iohinspector read.
 namespace ecga {
 
+/// What the runs of one folder share.
+struct IohSetting {
+  Json problem{};  ///< As problem_fields() gives it. All but `problem` may be missing.
+  ProblemIdentity identity{};
+  std::string optimiser{};
+  Json options = Json::object();
+  StopRules stop{};
+};
+
 struct IohRun {
   std::uint64_t seed = 0;
   std::uint64_t evaluations = 0;
-  std::string best_solution{};  ///< May be empty.
-  History history{};
+  std::string best_solution{};   ///< As its cell in runs.csv. May be empty.
+  Json history = Json::array();  ///< As record_history() makes it.
 };
 
 /// Makes the directory, or throws InputError. Call it before long work.
@@ -23,7 +33,7 @@ void prepare_ioh(const std::filesystem::path& directory);
 
 /// Adds runs to the setting's folder in `directory`. A run takes the place of one with its seed.
 /// Several processes may do so at once.
-void write_ioh(const std::filesystem::path& directory, const Setting& setting,
-               const Problem& problem, const std::vector<IohRun>& runs);
+void write_ioh(const std::filesystem::path& directory, const IohSetting& setting,
+               const std::vector<IohRun>& runs);
 
 }  // namespace ecga

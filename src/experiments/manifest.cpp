@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ecga/error.hpp>
 
+#include "core/files.hpp"
 #include "core/names.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
@@ -12,22 +13,13 @@
 namespace ecga {
 namespace {
 
-Json shared_fields(const Setting& setting) {
-  const StopRules& stop = setting.run.stop;
-  return {{"instance_seed", setting.problem.instance_seed},
-          {"target", or_null(stop.target)},
-          {"max_generations", or_null(stop.max_generations)},
-          {"max_evaluations", or_null(stop.max_evaluations)},
-          {"max_seconds", or_null(stop.max_seconds)}};
-}
-
 bool lists(const Json& list, const Json& value) {
   return std::ranges::find(list, value) != list.end();
 }
 
 /// Such as "--max-seconds 2" or "no --target".
 std::string as_flag(std::string name, const Json& value) {
-  name = name == "requested_population" ? "population" : name;
+  name = name == requested_population ? "population" : name;
   std::ranges::replace(name, '_', '-');
   Cells items;
   for (const Json& item : value) {
@@ -35,7 +27,8 @@ std::string as_flag(std::string name, const Json& value) {
       items.push_back(to_cell(item));
     }
   }
-  return items.empty() ? "no --" + name : fmt::format("--{} {}", name, fmt::join(items, ","));
+  name.insert(0, name == "path" ? "" : "--");
+  return items.empty() ? "no " + name : fmt::format("{} {}", name, fmt::join(items, ","));
 }
 
 /// Such a value was a mistake, which the user may take back.
@@ -60,34 +53,53 @@ bool has_shape(const Json& json) {
   using enum Json::value_t;
   if (!(has(json, "command", string) && has(json, "version", string) &&
         has(json, "options", object) && has(json["options"], "seed", number_unsigned) &&
-        has(json, "grid", object) && has(json, "hardware", array))) {
+        has(json, "grid", object) && has(json, "settings", number_unsigned) &&
+        has(json, "files", array) && has(json, "hardware", array))) {
     return false;
   }
   for (const auto& [name, values] : json["grid"].items()) {
     const bool is_count = name == "runs" || name == "repeats";
-    if (is_count ? !values.is_number_unsigned()
-                 : !values.is_array() || std::ranges::count(RunRow::header(), name) == 0) {
+    if (is_count ? !values.is_number_unsigned() : !values.is_array()) {
       return false;
     }
   }
-  return std::ranges::all_of(json["hardware"],
+  const auto is_file = [&](const Json& file) {
+    return has(file, "path", string) && file.contains("instance") && file.contains("length") &&
+           has(file, "sense", string) && has(file, "problem_name", string);
+  };
+  return std::ranges::all_of(json["files"], is_file) &&
+         std::ranges::all_of(json["hardware"],
                              [&](const Json& machine) { return has(machine, "device", string); });
 }
 
 }  // namespace
 
-Manifest::Manifest(std::string_view command, const Study& study, const Json& count,
-                   const Json& options) {
-  const Json shared = shared_fields(study.settings.at(0));
-  Json grid;
+void check_same_files(const Json& before, const Json& now, const RunRows& rows) {
+  for (const Json& old : before) {
+    for (const Json& file : now) {
+      // A source is a problem for each length, and a file one for each instance.
+      const char* which = file["instance"].is_null() ? "length" : "instance";
+      if (old["path"] != file["path"] || old[which] != file[which] || old == file ||
+          only_failed(rows, "path", file["path"])) {
+        continue;
+      }
+      const std::string path = quote_path(to_cell(file["path"]));
+      throw InputError(old["sense"] != file["sense"]
+                           ? fmt::format("its runs {}imise {}, but these {}imise it",
+                                         to_cell(old["sense"]), path, to_cell(file["sense"]))
+                           : fmt::format("{} has changed: it was {}, and is now {}", path,
+                                         to_cell(old["problem_name"]),
+                                         to_cell(file["problem_name"])));
+    }
+  }
+}
+
+Manifest::Manifest(std::string_view command, const Study& study, const Json& files,
+                   const Json& count, const Json& options) {
+  // A change is blamed on the first list that shows it, and other lists follow from these.
+  Json grid{{"optimiser", Json::array()}, {"path", Json::array()}};
   for (const Setting& setting : study.settings) {
-    if (shared_fields(setting) != shared) {
-      throw InputError("the settings of one study must share their stop rules and instance seed");
-    }
-    Json fields = setting_fields(setting);
-    if (command == "sweep") {
-      fields["requested_population"] = or_null(setting.run.population);
-    }
+    const Json fields = command == "sweep" ? setting_fields(setting) : series_fields(setting);
     for (const auto& [name, value] : fields.items()) {
       if (!lists(grid[name], value)) {
         grid[name].push_back(value);
@@ -100,9 +112,13 @@ Manifest::Manifest(std::string_view command, const Study& study, const Json& cou
            {"version", ECGA_VERSION},
            {"options", {{"seed", or_null(study.seed)}}},
            {"grid", grid},
+           {"settings", study.settings.size()},
+           {"files", files},
            {"hardware", Json::array()}};
-  json_["options"].update(shared);
+  StopRules stop = study.stop;
+  keep(Fields::writing(json_["options"]), stop);
   json_["options"].update(options);
+  json_ = Json::parse(json_line(json_));  // As it will be read back.
 }
 
 Manifest::Manifest(const std::filesystem::path& path) {
@@ -144,16 +160,19 @@ std::string Manifest::succeed(const Manifest& old, const RunRows& rows) {
       refuse(name, before, now);
     }
   }
+  check_same_files(was["files"], json_["files"], rows);
+  const bool other_files = was["grid"].value("path", Json()) != json_["grid"].value("path", Json());
   Cells changes;
   for (const auto& [name, now] : json_["grid"].items()) {
-    const Json before = was["grid"].value(name, Json());
+    const Json before = was["grid"].value(name, now);  // A new optimiser brings new lists.
     const auto is_kept = [&, &name = name, &now = now](const Json& value) {
       return now.is_array() ? lists(now, value) || only_failed(rows, name, value) : value <= now;
     };
-    if (before.is_null() || !std::ranges::all_of(before, is_kept)) {
+    if (!std::ranges::all_of(before, is_kept)) {
       refuse(name, before, now);
     }
-    if (!std::ranges::is_permutation(before, now)) {
+    const bool follows = other_files && (name == "problem" || name == "length");
+    if (!follows && !std::ranges::is_permutation(before, now)) {
       changes.push_back(
           fmt::format("{} in place of {}", as_flag(name, now), as_flag(name, before)));
     }
@@ -183,13 +202,11 @@ std::uint64_t Manifest::seed() const { return json_["options"]["seed"]; }
 
 bool Manifest::covers(const RunRow& row) const {
   const Json& grid = json_["grid"];
-  for (const auto& [name, values] : grid.items()) {
-    if (!values.is_array()) {
-      continue;
-    }
+  for (const std::string& name : row.setting_columns()) {
     const std::string& cell = row.text(name);
-    if (std::ranges::none_of(values,
-                             [&](const Json& value) { return trim(to_cell(value)) == cell; })) {
+    if (grid.contains(name) && std::ranges::none_of(grid[name], [&](const Json& value) {
+          return trim(to_cell(value)) == cell;
+        })) {
       return false;
     }
   }

@@ -11,12 +11,17 @@
 
 namespace ecga {
 
+/// Throws InputError if a problem in both lists of files is not the same in each, unless `rows`
+/// show that all its runs failed.
+void check_same_files(const Json& before, const Json& now, const RunRows& rows);
+
 /// What the rows of a directory were made with. docs/experiments.md lists its fields.
 class Manifest {
  public:
-  /// `count` names and gives the number of runs or repeats, and `options` adds to the study's own.
-  /// Throws InputError if the settings differ in what no column records.
-  Manifest(std::string_view command, const Study& study, const Json& count, const Json& options);
+  /// `files` is as Runner::files() gives it. `count` names and gives the number of runs or repeats,
+  /// and `options` adds to the study's own.
+  Manifest(std::string_view command, const Study& study, const Json& files, const Json& count,
+           const Json& options);
 
   /// Throws InputError unless the file is a manifest.
   explicit Manifest(const std::filesystem::path& path);

@@ -32,30 +32,6 @@ std::vector<fs::path> find_sweeps(const fs::path& source) {
   return found;
 }
 
-/// The combinations of two lists, where `option` is null for the owners that do not take it.
-std::uint64_t pairs_in(const Json& grid, const char* owner, const char* option,
-                       bool (*takes)(std::string_view)) {
-  std::uint64_t pairs = 0;
-  for (const Json& name : grid.value(owner, Json())) {
-    for (const Json& value : grid.value(option, Json())) {
-      pairs += takes(to_cell(name)) != value.is_null() ? 1 : 0;
-    }
-  }
-  return pairs;
-}
-
-std::uint64_t runs_in(const Json& grid) {
-  const auto takes_partners = [](std::string_view search) { return search == "screened"; };
-  std::uint64_t runs = pairs_in(grid, "problem", "order", takes_order) *
-                       pairs_in(grid, "search", "partners", takes_partners);
-  for (const auto& [name, values] : grid.items()) {
-    if (name != "problem" && name != "order" && name != "search" && name != "partners") {
-      runs *= values.is_array() ? values.size() : values.get<std::uint64_t>();
-    }
-  }
-  return runs;
-}
-
 }  // namespace
 
 MergeResult merge_sweeps(const fs::path& source, const fs::path& target) {
@@ -85,7 +61,8 @@ MergeResult merge_sweeps(const fs::path& source, const fs::path& target) {
   for (const auto& [key, row] : store.finish(std::move(rows))) {
     ++(row.ok() ? result.finished : result.failed);
   }
-  const std::uint64_t planned = runs_in(whole.json()["grid"]);
+  const std::uint64_t planned = whole.json()["settings"].get<std::uint64_t>() *
+                                whole.json()["grid"].value("runs", std::uint64_t{0});
   result.missing = planned - std::min(planned, result.finished + result.failed);
   result.notes = store.notes();
   return result;

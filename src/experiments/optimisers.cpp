@@ -39,15 +39,27 @@ Options read_options(const Json& given) {
   return options;
 }
 
+template <class Options>
+Json complete(const Json& given) {
+  Options options;
+  keep(Fields::reading_some(given), options);
+  Json all = Json::object();
+  keep(Fields::writing(all), options);
+  return all;
+}
+
 struct Maker {
   std::string_view name;
+  bool reals;
+  Json (*complete)(const Json&);
   std::unique_ptr<Optimiser> (*make)(Engine&, AnyProblem, const Json&, const std::atomic<bool>*);
 };
 
 template <class Method, class Subject = Problem>
 constexpr Maker maker() {
   return {
-      Method::checkpoint_format.kind,
+      Method::checkpoint_format.kind, std::is_same_v<Subject, RealProblem>,
+      complete<typename Method::Options>,
       [](Engine& engine, AnyProblem problem, const Json& given,
          const std::atomic<bool>* interrupt) -> std::unique_ptr<Optimiser> {
         const Subject* const* subject = std::get_if<const Subject*>(&problem);
@@ -68,14 +80,27 @@ constexpr std::array makers{
     maker<Solver>(),
 };
 
+const Maker& maker_of(std::string_view name) {
+  return makers.at(index_of_name("optimiser", name, optimiser_names()));
+}
+
 }  // namespace
+
+std::vector<std::string_view> optimiser_names() {
+  std::vector<std::string_view> names(makers.size());
+  std::ranges::transform(makers, names.begin(), &Maker::name);
+  return names;
+}
+
+bool takes_reals(std::string_view name) { return maker_of(name).reals; }
+
+Json complete_options(std::string_view name, const Json& options) {
+  return maker_of(name).complete(options);
+}
 
 std::unique_ptr<Optimiser> make_optimiser(std::string_view name, Engine& engine, AnyProblem problem,
                                           const Json& options, const std::atomic<bool>* interrupt) {
-  std::array<std::string_view, makers.size()> names;
-  std::ranges::transform(makers, names.begin(), &Maker::name);
-  return makers.at(index_of_name("optimiser", name, names))
-      .make(engine, problem, options, interrupt);
+  return maker_of(name).make(engine, problem, options, interrupt);
 }
 
 }  // namespace ecga

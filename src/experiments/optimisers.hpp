@@ -5,12 +5,22 @@
 #include <memory>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "core/optimiser.hpp"
 
 namespace ecga {
 
 using AnyProblem = std::variant<const Problem*, const RealProblem*>;
+
+[[nodiscard]] std::vector<std::string_view> optimiser_names();
+
+/// Whether it solves a RealProblem. Throws InputError for an unknown optimiser.
+[[nodiscard]] bool takes_reals(std::string_view name);
+
+/// All of an optimiser's own options: those in `options`, and the defaults of the rest. Throws
+/// InputError for an unknown optimiser and for a value of the wrong type.
+[[nodiscard]] Json complete_options(std::string_view name, const Json& options);
 
 /// The optimiser of this name, such as "run". `options` holds any of its own options, the stop
 /// rules and `seed`, by the names of their flags with `_` for `-`. Throws InputError for any other

@@ -3,8 +3,6 @@
 #include <ecga/compiled.hpp>
 #include <nlohmann/json.hpp>
 
-#include "experiments/setting.hpp"
-
 namespace ecga {
 
 ProblemFile make_problem(const ProblemChoice& choice) {
@@ -19,12 +17,15 @@ ProblemFile make_problem(const ProblemChoice& choice) {
 }
 
 Json problem_fields(const ProblemChoice& choice) {
-  const std::filesystem::path& path = choice.file.empty() ? choice.fitness : choice.file;
   const SuiteOptions& suite = choice.suite;
+  const std::filesystem::path& path = choice.file.empty() ? choice.fitness : choice.file;
+  const bool of_suite = path.empty();
   Json fields;
-  fields["problem"] = path.empty() ? suite.problem : path.filename().string();
-  fields["order"] = path.empty() && takes_order(suite.problem) ? Json(suite.order) : Json();
-  fields["layout"] = path.empty() ? Json(to_string(suite.layout)) : Json();
+  fields["problem"] = of_suite ? suite.problem : path.filename().string();
+  fields["instance"] = choice.file.empty() ? Json() : Json(choice.options.instance.value_or(1));
+  fields["order"] = of_suite && has_order(suite.problem) ? Json(suite.order) : Json();
+  fields["layout"] = of_suite ? Json(to_string(suite.layout)) : Json();
+  fields["instance_seed"] = of_suite ? Json(suite.instance_seed) : Json();
   return fields;
 }
 

@@ -1,5 +1,6 @@
 #include "experiments/result_fields.hpp"
 
+#include <ecga/suite.hpp>
 #include <nlohmann/json.hpp>
 
 #include "kernels/backend.hpp"
@@ -51,6 +52,7 @@ Json result_fields(const Engine& engine, const Optimiser& optimiser, const Endin
   const Standing& standing = optimiser.standing();
   Json fields;
   fields["schema"] = json_schema;
+  fields["optimiser"] = optimiser.format().kind;
   fields["problem"] = goal.name;
   fields["length"] = goal.length;
   fields["sense"] = goal.sense == Sense::maximize ? "max" : "min";
@@ -66,6 +68,11 @@ Json result_fields(const Engine& engine, const Optimiser& optimiser, const Endin
   fields["peak_memory_bytes"] = engine.backend().memory_peak();
   fields.update(engine_fields(engine));
   optimiser.put_result(Fields::writing(fields));
+  if (goal.problem != nullptr) {
+    if (const auto packed = repaired(*goal.problem, fields["best_solution"].get<std::string>())) {
+      fields["repaired_solution"] = *packed;
+    }
+  }
   return fields;
 }
 
@@ -74,6 +81,7 @@ Json progress_fields(const Optimiser& optimiser) {
   Json fields;
   fields["schema"] = json_schema;
   fields["generation"] = standing.generations;
+  fields["optimiser"] = optimiser.format().kind;
   fields["evaluations"] = standing.evaluations;
   add_best(fields, optimiser);
   fields["seconds"] = standing.seconds;

@@ -23,6 +23,8 @@ namespace fs = std::filesystem;
 /// A killed process loses nothing that it wrote. A power cut may lose the rows since the last sync.
 constexpr double sync_seconds = 1;
 
+constexpr std::string_view header_start = "problem,path,instance,";
+
 constexpr std::string_view remedy = "restore the file, or delete the line to make that run again";
 
 /// Opens the file anew, since only then does a network file system show what others wrote.
@@ -36,54 +38,44 @@ bool is_blank(std::string_view line) {
   return line.find_first_not_of(" \t,") == std::string_view::npos;
 }
 
-/// The file's cells, without the empty columns that a spreadsheet may add at the end.
-std::optional<Cells> split(std::string_view line) {
+/// The line's cells, without the empty ones that a spreadsheet may add after the first `width`.
+std::optional<Cells> split(std::string_view line, std::size_t width) {
   std::optional<Cells> cells = parse_csv_line(line);
-  while (cells && cells->size() > RunRow::header().size() && cells->back().empty()) {
+  while (cells && cells->size() > width && cells->back().empty()) {
     cells->pop_back();
   }
   return cells;
 }
 
-/// For each of our columns, its place in the file.
-std::vector<std::size_t> find_columns(std::string_view line) {
-  Cells names = split(line).value_or(Cells(1));
+Cells parse_header(std::string_view line) {
+  Cells names = split(line, 1).value_or(Cells(1));
   if (names.size() == 1 && line.find_first_of(";\t|") != std::string_view::npos) {
     throw InputError("its cells are not separated by commas: save it as comma-separated CSV");
   }
   for (std::string& name : names) {
     name = lower_case(name);
   }
-  std::vector<std::size_t> places;
-  for (const std::string& name : RunRow::header()) {
-    const auto found = std::ranges::find(names, name);
-    if (found == names.end()) {
+  for (const std::string& name : common_columns()) {
+    if (std::ranges::count(names, name) == 0) {
       throw InputError(
           fmt::format("this must be the header, but it has no column {}", quote(name)));
     }
-    places.push_back(static_cast<std::size_t>(found - names.begin()));
   }
-  for (std::size_t place = 0; place < names.size(); ++place) {
-    if (std::ranges::count(places, place) == 0) {
-      throw InputError(fmt::format("the added column {} would be lost: keep it in another file",
-                                   quote(names[place])));
+  for (const std::string& name : names) {
+    if (name.empty() || std::ranges::count(names, name) > 1) {
+      throw InputError(name.empty() ? "a column has no name"
+                                    : fmt::format("two columns are named {}", quote(name)));
     }
   }
-  return places;
+  return names;
 }
 
-RunRow parse_row(std::optional<Cells> cells, const std::vector<std::size_t>& places) {
-  if (!cells) {
-    throw InputError("a quote is left open");
+Cells header_of(const RunRows& rows) {
+  std::set<std::string> names;
+  for (const auto& [key, row] : rows) {
+    names.insert(row.columns().begin(), row.columns().end());
   }
-  if (cells->size() != places.size()) {
-    return RunRow(*std::move(cells));
-  }
-  Cells ordered;
-  for (const std::size_t place : places) {
-    ordered.push_back(std::move((*cells)[place]));
-  }
-  return RunRow(std::move(ordered));
+  return ordered_columns(std::move(names));
 }
 
 bool ends_in_newline(const fs::path& path) {
@@ -109,31 +101,36 @@ RunRows read_runs(const fs::path& path, const std::function<void(const RunRow&)>
   }
   RunRows rows;
   std::string_view header;
-  std::vector<std::size_t> places;
+  Cells columns;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    // The header comes again where shards' files were joined end to end.
-    if (is_blank(lines[i]) || lines[i] == header) {
+    if (is_blank(lines[i])) {
       continue;
     }
+    // A header comes again where shards' files were joined end to end.
+    const bool is_header =
+        header.empty() || lines[i] == header || lines[i].starts_with(header_start);
     try {
-      if (header.empty()) {
-        places = find_columns(lines[i]);
+      if (is_header) {
+        columns = parse_header(lines[i]);
         header = lines[i];
         continue;
       }
-      std::optional<Cells> cells = split(lines[i]);
-      const bool cut_short = !cells || cells->size() < places.size() ||
-                             (cells->back().empty() && places.back() + 1 == places.size());
+      std::optional<Cells> cells = split(lines[i], columns.size());
+      const bool cut_short = !cells || cells->size() < columns.size() ||
+                             (cells->back().empty() && columns.back() == "schema");
       if (cut_short && i + 1 == lines.size() && !ends_in_newline(path)) {
         break;
       }
-      RunRow row = parse_row(std::move(cells), places);
+      if (!cells) {
+        throw InputError("a quote is left open");
+      }
+      RunRow row(columns, *std::move(cells));
       if (check) {
         check(row);
       }
       keep_row(rows, std::move(row));
     } catch (const InputError& error) {
-      file.fail(i + 1, header.empty() ? error.what() : fmt::format("{}; {}", error.what(), remedy));
+      file.fail(i + 1, is_header ? error.what() : fmt::format("{}; {}", error.what(), remedy));
     }
   }
   return rows;
@@ -153,8 +150,10 @@ void RunFile::catch_up(RunRows& rows) {
   }
   // A needless replacement would make each other process read the whole file again.
   const std::string bytes = bytes_from(path_, 0);
-  if (rows.size() == stored_count && bytes.starts_with(csv_line(RunRow::header())) &&
-      bytes.ends_with('\n')) {
+  header_ = header_of(rows);
+  // Searching from the end also finds a later header, under which new rows would fall.
+  if (rows.size() == stored_count && bytes.starts_with(csv_line(header_)) &&
+      bytes.rfind(header_start) == 0 && bytes.ends_with('\n')) {
     take_as_known();
   } else {
     replace(rows);
@@ -177,7 +176,7 @@ std::optional<std::vector<RunRow>> RunFile::read_appended() {
       return std::nullopt;
     }
     try {
-      rows.emplace_back(parse_csv_line(rest.substr(0, end)).value_or(Cells()));
+      rows.emplace_back(header_, parse_csv_line(rest.substr(0, end)).value_or(Cells()));
     } catch (const InputError&) {
       return std::nullopt;  // Reading the whole file finds the line to blame.
     }
@@ -187,8 +186,13 @@ std::optional<std::vector<RunRow>> RunFile::read_appended() {
   return rows;
 }
 
-void RunFile::append(const RunRow& row) {
-  const std::string line = csv_line(row.cells());
+bool RunFile::append(const RunRow& row) {
+  for (const std::string& column : row.columns()) {
+    if (std::ranges::find(header_, column) == header_.end()) {
+      return false;
+    }
+  }
+  const std::string line = csv_line(row.cells(header_));
   const Descriptor file(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   const bool sync = since_sync_.seconds() >= sync_seconds;
   if (file.get() < 0 || file.write_all(line) != 0 || (sync && ::fdatasync(file.get()) != 0)) {
@@ -200,16 +204,19 @@ void RunFile::append(const RunRow& row) {
   if (sync) {
     since_sync_.lap();
   }
+  return true;
 }
 
 void RunFile::replace(const RunRows& rows) {
-  std::string contents = csv_line(RunRow::header());
+  Cells header = header_of(rows);
+  std::string contents = csv_line(header);
   for (const auto& [key, row] : rows) {
-    contents += csv_line(row.cells());
+    contents += csv_line(row.cells(header));
   }
   if (contents != bytes_from(path_, 0)) {
     replace_file(path_, contents);
   }
+  header_ = std::move(header);
   take_as_known();
 }
 

@@ -33,10 +33,11 @@ class RunFile {
   /// Adds to `rows` what others have written since the last call, and mends a torn end.
   void catch_up(RunRows& rows);
 
-  /// After catch_up(). A failure leaves the file as it was.
-  void append(const RunRow& row);
+  /// After catch_up(). False, with nothing written, if the file lacks one of the row's columns. A
+  /// failure leaves the file as it was.
+  [[nodiscard]] bool append(const RunRow& row);
 
-  /// Atomically gives the file these rows alone.
+  /// Atomically gives the file these rows alone, and their columns.
   void replace(const RunRows& rows);
 
  private:
@@ -45,6 +46,7 @@ class RunFile {
   void take_as_known();
 
   std::filesystem::path path_;
+  Cells header_;
   Descriptor known_;  ///< Held open, so that no later file can take its inode's number.
   std::uintmax_t size_ = 0;
   Stopwatch since_sync_;

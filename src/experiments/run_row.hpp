@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -9,35 +10,44 @@
 
 namespace ecga {
 
-/// The columns that every table of a study starts with.
-[[nodiscard]] Json setting_fields(const Setting& setting);
+/// The columns that every runs.csv has.
+[[nodiscard]] const Cells& common_columns();
 
-/// One row of runs.csv.
+/// Those and `more`, in the order of a header.
+[[nodiscard]] Cells ordered_columns(std::set<std::string> more);
+
+/// Equal for rows of one setting and run number. It sorts by setting, and then by run.
+[[nodiscard]] std::string run_key(std::string_view setting_key, std::uint64_t run);
+
+/// One row of runs.csv: the common columns, and whatever its optimiser adds.
 class RunRow {
  public:
-  /// The names of the columns.
-  [[nodiscard]] static const Cells& header();
-
   /// A run that has not been made yet.
   RunRow(const Setting& setting, std::uint32_t run);
 
-  /// From cells in the order of header(), spelled as we or a spreadsheet would. Throws InputError
-  /// for a cell that has lost its value.
-  explicit RunRow(Cells cells);
+  /// From cells that are spelled as we or a spreadsheet would. Throws InputError for a cell that
+  /// has lost its value.
+  RunRow(Cells columns, Cells cells);
 
-  /// Sets the columns that `fields` names.
-  void update(const Json& fields);
+  /// Adds the fields for which the row has no column yet.
+  void add(const Json& fields);
 
-  [[nodiscard]] const Cells& cells() const { return cells_; }
+  [[nodiscard]] const Cells& columns() const { return columns_; }
+  /// Those of columns() that name the setting. Throws InputError for an unknown optimiser.
+  [[nodiscard]] const Cells& setting_columns() const;
+  [[nodiscard]] Cells cells(const Cells& header) const;
+
+  /// Empty for a column that the row lacks.
   [[nodiscard]] const std::string& text(std::string_view column) const;
   /// 0 for an empty cell.
   [[nodiscard]] double number(std::string_view column) const;
   [[nodiscard]] bool ok() const { return text("status") == "ok"; }
 
-  /// Equal for rows of one setting and run number. It sorts by setting, and then by run.
+  [[nodiscard]] std::string setting_key() const;
   [[nodiscard]] std::string key() const;
 
  private:
+  Cells columns_;
   Cells cells_;
 };
 

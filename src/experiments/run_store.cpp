@@ -122,9 +122,9 @@ void RunStore::add(const RunRow& row) {
   const DirectoryLock lock(directory_);
   file_.catch_up(rows_);
   const auto [place, is_new] = rows_.try_emplace(row.key(), row);
-  if (is_new) {
-    file_.append(row);
-  } else if (!place->second.ok() && place->second.cells() != row.cells()) {
+  const RunRow& old = place->second;
+  if (is_new ? !file_.append(row)
+             : !old.ok() && (row.ok() || row.text("error") != old.text("error"))) {
     place->second = row;
     file_.replace(rows_);
   }

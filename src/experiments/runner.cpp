@@ -4,24 +4,33 @@
 
 #include <algorithm>
 #include <ecga/error.hpp>
-#include <nlohmann/json.hpp>
+#include <map>
 #include <set>
 
 #include "core/random.hpp"
-#include "ecga/evolution.hpp"
 #include "experiments/history.hpp"
+#include "experiments/optimisers.hpp"
 #include "experiments/plural.hpp"
 
 namespace ecga {
 namespace {
 
-/// The groups of a longer string can overfill a spreadsheet's cell of 32,767 characters.
+/// The groups of a longer string can overfill a spreadsheet's cell.
 constexpr std::uint32_t max_listed_length = 4096;
+constexpr std::size_t max_cell_size = 32'767;
+
+/// Equal for the settings of one problem.
+std::string key_of(const Setting& setting) {
+  const FileOptions& options = setting.problem.options;
+  return json_line({problem_fields(setting.problem), setting.path().string(), setting.length(),
+                    takes_reals(setting.optimiser), or_null(options.sense),
+                    or_null(options.format)});
+}
 
 Study checked(Study study, std::uint32_t copies) {
   std::set<std::string> seen;
   std::erase_if(study.settings, [&](const Setting& setting) {
-    return !seen.insert(RunRow(setting, 1).key()).second;
+    return !seen.insert(RunRow(setting, 1).setting_key()).second;
   });
   const std::uint64_t tasks = std::uint64_t{copies} * study.settings.size();
   if (tasks == 0 || tasks > max_study_tasks) {
@@ -41,16 +50,75 @@ std::uint64_t run_seed(std::uint64_t base_seed, std::uint32_t run) {
 }
 
 Runner::Runner(Study study, std::uint32_t copies)
-    : study_(checked(std::move(study), copies)), crew_(study_.engine, study_.jobs) {
+    : study_(checked(std::move(study), copies)), crew_(study_.engine, make_subjects()) {
   check_some_setting_runs();
+}
+
+std::uint32_t Runner::make_subjects() {
+  std::map<std::string, Subject> made;
+  bool thread_safe = true;
+  for (Setting& setting : study_.settings) {
+    const auto [place, is_new] = made.try_emplace(key_of(setting));
+    if (is_new) {
+      place->second = make_subject(setting);
+    }
+    const Subject& subject = subjects_.emplace_back(place->second);
+    if (!subject.error) {
+      setting.problem.suite.length = subject.goal.length;
+      thread_safe &=
+          std::visit([](const auto& problem) { return problem->thread_safe(); }, subject.problem);
+    }
+  }
+  // A second instance would not do: the two may share state, as those of one source do.
+  return thread_safe ? study_.jobs : 1;
+}
+
+Runner::Subject Runner::make_subject(const Setting& setting) {
+  Subject subject;
+  try {
+    subject.problem = study_.make_problem(setting);
+  } catch (const std::exception&) {
+    if (!setting.path().empty()) {
+      throw;
+    }
+    return {.error = std::current_exception()};
+  }
+  subject.goal = std::visit([](const auto& problem) { return goal_of(*problem); }, subject.problem);
+  if (!setting.path().empty()) {
+    const Json fields = setting_fields(setting);
+    const Json file{{"path", fields["path"]},
+                    {"instance", fields["instance"]},
+                    {"length", subject.goal.length},
+                    {"sense", subject.goal.sense == Sense::maximize ? "max" : "min"},
+                    {"problem_name", subject.goal.name}};
+    files_.push_back(Json::parse(json_line(file)));  // As it will be read back.
+  }
+  return subject;
+}
+
+const Goal* Runner::goal(std::size_t setting) const {
+  return subjects_.at(setting).error ? nullptr : &subjects_[setting].goal;
+}
+
+std::unique_ptr<Optimiser> Runner::start(Engine& engine, const Subject& subject,
+                                         const Setting& setting, std::uint64_t seed) const {
+  if (subject.error) {
+    std::rethrow_exception(subject.error);
+  }
+  Json options = setting.options;
+  StopRules stop = study_.stop;
+  keep(Fields::writing(options), stop);
+  options["seed"] = seed;
+  const AnyProblem problem =
+      std::visit([](const auto& shared) { return AnyProblem(shared.get()); }, subject.problem);
+  return make_optimiser(setting.optimiser, engine, problem, options, stop.interrupt);
 }
 
 void Runner::check_some_setting_runs() {
   std::exception_ptr first;
-  for (const Setting& setting : study_.settings) {
+  for (std::size_t i = 0; i < subjects_.size(); ++i) {
     try {
-      const std::unique_ptr<Problem> problem = study_.make_problem(setting.problem);
-      const Evolution trial(crew_.engine(), *problem, setting.run);
+      static_cast<void>(start(crew_.engine(), subjects_[i], study_.settings[i], 0));
       return;
     } catch (const InputError&) {
       first = first ? first : std::current_exception();
@@ -60,7 +128,7 @@ void Runner::check_some_setting_runs() {
 }
 
 bool Runner::interrupted() const {
-  const std::atomic<bool>* flag = study_.settings.front().run.stop.interrupt;
+  const std::atomic<bool>* flag = study_.stop.interrupt;
   return flag != nullptr && flag->load();
 }
 
@@ -72,45 +140,52 @@ Json Runner::hardware(std::uint64_t tasks) {
 }
 
 std::optional<RunRow> Runner::make_row(Crew::Worker& worker, const Request& request) const {
-  RunOptions options = request.setting.run;
-  options.seed = run_seed(request.base_seed, request.run);
+  const Subject& subject = subjects_.at(request.setting);
+  Setting setting = study_.settings[request.setting];
+  if (request.population) {
+    setting.options["population"] = *request.population;
+  }
+  const std::uint64_t seed = run_seed(request.base_seed, request.run);
   Json fields;
   try {
-    const std::unique_ptr<Problem> problem = study_.make_problem(request.setting.problem);
-    History history;
-    const Observer tick = [&](const Progress&) {
-      request.on_generation();
-      return Verdict::proceed;
-    };
-    const RunResult result = worker.run(request.setting, [&](Engine& engine) {
-      Evolution evolution(engine, *problem, options);
-      RunResult made = evolution.complete({record_history(*problem, history), tick});
-      fields = result_fields(engine, evolution, made);
-      fields.erase("partners");
-      return made;
+    Ending ending;
+    worker.run(population_bits(setting), [&](Engine& engine) {
+      const std::unique_ptr<Optimiser> optimiser = start(engine, subject, setting, seed);
+      Json history = Json::array();
+      ending = optimiser->run([&] {
+        record_history(*optimiser, history);
+        request.on_generation();
+        return Verdict::proceed;
+      });
+      record_history(*optimiser, history);  // A step that was given up is not observed.
+      fields = result_fields(engine, *optimiser, ending);
+      fields["history"] = std::move(history);
+      return ending.stop_reason;
     });
-    if (result.stop_reason == StopReason::interrupted) {
+    if (ending.stop_reason == StopReason::interrupted) {
       return std::nullopt;
     }
-    fields["problem_name"] = problem->name();
-    fields.erase("problem");
-    if (const std::optional<std::uint32_t> solved = problem->blocks_solved(result.best_solution)) {
-      fields["blocks_solved"] = *solved;
+    fields["problem_name"] = subject.goal.name;
+    const Json solution = fields.at("best_solution");
+    if (const Problem* problem = subject.goal.problem) {
+      fields["blocks_solved"] = or_null(problem->blocks_solved(solution.get<std::string>()));
     }
-    if (!request.with_solution || problem->length() > max_listed_length) {
+    if (!request.with_solution || setting.length() > max_listed_length ||
+        to_cell(solution).size() > max_cell_size) {
       fields.erase("best_solution");
+      fields.erase("repaired_solution");
       fields.erase("groups");
     }
-    fields["history"] = history;
+    fields.erase("runs");  // DE's own, which a study leaves unused.
     fields["status"] = "ok";
   } catch (const std::exception& error) {
     if (interrupted()) {
       return std::nullopt;
     }
-    fields = {{"seed", *options.seed}, {"status", "failed"}, {"error", error.what()}};
+    fields = {{"seed", seed}, {"status", "failed"}, {"error", error.what()}};
   }
-  RunRow row(request.setting, request.run);
-  row.update(fields);
+  RunRow row(setting, request.run);
+  row.add(fields);
   return row;
 }
 

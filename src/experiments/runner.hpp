@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <optional>
+#include <vector>
 
+#include "core/optimiser.hpp"
 #include "core/stopwatch.hpp"
 #include "experiments/crew.hpp"
 #include "experiments/run_row.hpp"
@@ -14,20 +17,26 @@ namespace ecga {
 /// Turns the settings of a study into rows.
 class Runner {
  public:
-  /// Starts the back end. Throws InputError if the study is too large with `copies` of each
-  /// setting, or if no setting makes a run at all.
+  /// Makes the problems and starts the back end. Throws InputError if the study is too large with
+  /// `copies` of each setting, if a file is at fault, or if no setting makes a run at all.
   Runner(Study study, std::uint32_t copies);
 
-  /// Without repeated settings.
+  /// Without repeated settings, and with the lengths of files.
   [[nodiscard]] const Study& study() const { return study_; }
   [[nodiscard]] Crew& crew() { return crew_; }
   [[nodiscard]] bool interrupted() const;
 
+  /// Of the setting with this index. Null if its problem could not be made.
+  [[nodiscard]] const Goal* goal(std::size_t setting) const;
+
+  /// For the manifest: what each problem from a file or a source is known by.
+  [[nodiscard]] const Json& files() const { return files_; }
   /// For the manifest, when there are `tasks` to do.
   [[nodiscard]] Json hardware(std::uint64_t tasks);
 
   struct Request {
-    Setting setting{};
+    std::size_t setting = 0;
+    std::optional<std::uint32_t> population{};  ///< In place of the setting's.
     std::uint64_t base_seed = 0;
     std::uint32_t run = 1;
     bool with_solution = true;            ///< Fill `best_solution` and `groups`, where they fit.
@@ -41,10 +50,24 @@ class Runner {
   void report(StudyResult& result);
 
  private:
+  /// A problem that all its runs share, or why it could not be made.
+  struct Subject {
+    SharedProblem problem{};
+    Goal goal{};
+    std::exception_ptr error{};
+  };
+
+  /// Fills all that comes before the crew, and returns the jobs that the problems allow.
+  std::uint32_t make_subjects();
+  [[nodiscard]] Subject make_subject(const Setting& setting);
+  [[nodiscard]] std::unique_ptr<Optimiser> start(Engine& engine, const Subject& subject,
+                                                 const Setting& setting, std::uint64_t seed) const;
   void check_some_setting_runs();
 
   Stopwatch watch_;
   Study study_;
+  std::vector<Subject> subjects_;  ///< One for each setting.
+  Json files_ = Json::array();
   Crew crew_;
 };
 

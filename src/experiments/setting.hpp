@@ -1,21 +1,56 @@
 #pragma once
 
+#include <cstdint>
+#include <ecga/real_problem.hpp>
 #include <ecga/run.hpp>
-#include <ecga/suite.hpp>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <string>
 #include <string_view>
+#include <variant>
+
+#include "experiments/problem_choice.hpp"
 
 namespace ecga {
 
-/// One point of a grid: all that a run needs but its seed.
+/// One point of a grid: all that a run needs but its seed and its stop rules.
 struct Setting {
-  SuiteOptions problem{};
-  RunOptions run{};
+  /// A study fills in the length of a file. A real problem has the suite's name and length.
+  ProblemChoice problem{};
+  std::string optimiser = "run";
+  Json options = Json::object();  ///< Any of the optimiser's own, as make_optimiser() takes them.
+
+  [[nodiscard]] std::uint32_t length() const { return problem.suite.length; }
+  /// Empty for a problem that is built in.
+  [[nodiscard]] const std::filesystem::path& path() const {
+    return problem.file.empty() ? problem.fitness : problem.file;
+  }
 };
 
-/// Whether SuiteOptions::order may change this problem. It may for any outside the suite.
-[[nodiscard]] inline bool takes_order(std::string_view problem) {
-  return problem != "onemax" && problem != "folded-trap" && problem != "mixed-trap" &&
-         problem != "hiff";
-}
+using SharedProblem =
+    std::variant<std::shared_ptr<const Problem>, std::shared_ptr<const RealProblem>>;
+
+/// A problem of the kind that the optimiser takes, without its warnings. Throws InputError.
+[[nodiscard]] SharedProblem make_shared_problem(const Setting& setting);
+
+/// The column of the option `population`, since a result's `population` is the one that was used.
+inline constexpr const char* requested_population = "requested_population";
+
+/// An optimiser's options by the names of their columns, with the defaults filled in, and null
+/// where the other options leave one without effect.
+[[nodiscard]] Json option_columns(std::string_view optimiser, const Json& options);
+
+/// The columns that a row starts with: the problem, the optimiser and its option_columns().
+[[nodiscard]] Json setting_fields(const Setting& setting);
+
+/// The same without the population, for studies that choose it.
+[[nodiscard]] Json series_fields(const Setting& setting);
+
+[[nodiscard]] Setting ecga_setting(const ProblemChoice& problem, RunOptions options);
+/// Of a setting of ECGA.
+[[nodiscard]] RunOptions ecga_options(const Setting& setting);
+
+/// Roughly the bits in a run's population.
+[[nodiscard]] double population_bits(const Setting& setting);
 
 }  // namespace ecga

@@ -29,19 +29,20 @@ struct StudyProgress {
   std::optional<double> seconds_left{};
 };
 
-/// What sweeps and bisections share. The settings' `interrupt` ends one early: the runs in progress
+/// What sweeps and bisections share. The `interrupt` of `stop` ends one early: the runs in progress
 /// are then dropped, and the finished ones are kept.
 struct Study {
-  /// They share their stop rules and instance seed. One that is repeated counts once.
-  std::vector<Setting> settings{};
+  std::vector<Setting> settings{};  ///< One that is repeated counts once.
+  StopRules stop{};
   /// The base seed. Without it the directory's is taken, or else one is drawn.
   std::optional<std::uint64_t> seed{};
   std::filesystem::path directory{};  ///< Empty: nothing is read or written.
   EngineOptions engine{};             ///< Its threads and memory are shared among the jobs.
   /// Runs at once, as far as memory allows. 0 takes many for small runs and one for large runs.
+  /// It is 1 if a problem is not thread-safe.
   std::uint32_t jobs = 0;
-  /// Several threads may call it at once.
-  std::function<std::unique_ptr<Problem>(const SuiteOptions&)> make_problem = make_suite_problem;
+  /// Called once for each problem, before any run.
+  std::function<SharedProblem(const Setting&)> make_problem = make_shared_problem;
   /// Called often, by one thread at a time.
   std::function<void(const StudyProgress&)> on_progress{};
 };

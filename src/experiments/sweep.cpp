@@ -38,10 +38,10 @@ void work(Runner& runner, Desk& desk, std::uint64_t base_seed, std::uint64_t tas
     if (!task) {
       return false;
     }
-    const Runner::Request request{.setting = runner.study().settings.at(task->setting),
-                                  .base_seed = base_seed,
-                                  .run = task->run,
-                                  .on_generation = [&] { desk.tick(); }};
+    const Runner::Request request{
+        .setting = task->setting, .base_seed = base_seed, .run = task->run, .on_generation = [&] {
+          desk.tick();
+        }};
     if (const std::optional<RunRow> row = runner.make_row(worker, request)) {
       desk.hand_in(task->setting, *row);
     }
@@ -53,6 +53,10 @@ void work(Runner& runner, Desk& desk, std::uint64_t base_seed, std::uint64_t tas
 /// something of each setting, and the time left is soon known.
 std::vector<Task> missing_tasks(const Study& study, const SweepOptions& options, RunStore& store,
                                 std::uint64_t& total) {
+  Cells keys;
+  for (const Setting& setting : study.settings) {
+    keys.push_back(RunRow(setting, 1).setting_key());
+  }
   std::vector<Task> tasks;
   for (std::uint32_t run = 1; run <= options.runs; ++run) {
     for (std::size_t setting = 0; setting < study.settings.size(); ++setting) {
@@ -61,7 +65,7 @@ std::vector<Task> missing_tasks(const Study& study, const SweepOptions& options,
         continue;
       }
       ++total;
-      if (!store.find(RunRow(study.settings[setting], run).key())) {
+      if (!store.find(run_key(keys[setting], run))) {
         tasks.push_back({.setting = setting, .run = run});
       }
     }
@@ -80,11 +84,12 @@ std::vector<std::uint64_t> count_by_setting(const Study& study, const std::vecto
 /// The desk of the process that owns the files.
 class LeadingDesk : public Desk {
  public:
-  LeadingDesk(const Study& study, const SweepOptions& options, RunStore& store)
-      : study_(study),
+  LeadingDesk(const Runner& runner, const SweepOptions& options, RunStore& store)
+      : study_(runner.study()),
+        files_(runner.files()),
         store_(store),
-        tasks_(missing_tasks(study, options, store, total_)),
-        tally_(study, count_by_setting(study, tasks_), total_),
+        tasks_(missing_tasks(study_, options, store, total_)),
+        tally_(study_, count_by_setting(study_, tasks_), total_),
         by_rank_(options.ranks != nullptr ? options.ranks->size() : 1) {}
 
   [[nodiscard]] std::uint64_t tasks_per_rank() const {
@@ -125,12 +130,13 @@ class LeadingDesk : public Desk {
     const Json question = Json::parse(message.text);
     Json reply = Json::object();
     if (question.contains("row")) {
-      hand_in(question["setting"], RunRow(question["row"].get<Cells>()));
+      hand_in(question["setting"],
+              RunRow(question["columns"].get<Cells>(), question["row"].get<Cells>()));
       ++by_rank_.at(message.from);
     } else if (question.contains("hardware")) {
       add_hardware(question["hardware"]);
     } else if (question.contains("begin")) {
-      reply = {{"seed", store_.seed()}, {"tasks", tasks_per_rank()}};
+      reply = {{"seed", store_.seed()}, {"tasks", tasks_per_rank()}, {"files", files_}};
     } else if (const std::optional<Task> task = take()) {
       reply = {{"setting", task->setting}, {"run", task->run}};
     }
@@ -146,6 +152,7 @@ class LeadingDesk : public Desk {
 
  private:
   const Study& study_;
+  const Json& files_;
   RunStore& store_;
   std::uint64_t total_ = 0;
   std::vector<Task> tasks_;
@@ -169,7 +176,7 @@ class FollowingDesk : public Desk {
   }
 
   void hand_in(std::size_t setting, const RunRow& row) override {
-    ask({{"setting", setting}, {"row", row.cells()}});
+    ask({{"setting", setting}, {"columns", row.columns()}, {"row", row.cells(row.columns())}});
   }
 
  private:
@@ -179,6 +186,7 @@ class FollowingDesk : public Desk {
 void follow(Runner& runner, Ranks& ranks) {
   FollowingDesk desk(ranks);
   const Json plan = desk.ask({{"begin", true}});
+  check_same_files(plan["files"], runner.files(), {});  // Each rank has read its own.
   desk.ask({{"hardware", runner.hardware(plan["tasks"])}});
   work(runner, desk, plan["seed"], plan["tasks"]);
   ranks.leave();
@@ -217,12 +225,31 @@ std::vector<const RunRow*> rows_of(const Setting& setting, std::uint32_t runs, c
   return rows;
 }
 
+void summarise_fitness(const std::vector<const RunRow*>& rows, SweptSetting& swept) {
+  Json& best = swept.best_fitness;
+  double mean = 0;
+  double count = 0;
+  for (const RunRow* row : rows) {
+    swept.infeasible += row->text("feasible") == "false" ? 1 : 0;
+    if (const std::string& cell = row->text("best_fitness"); !cell.empty()) {
+      const Json fitness = Json::parse(cell);  // Keeps every digit of a whole number.
+      if (best.is_null() || (row->text("sense") == "max" ? best < fitness : fitness < best)) {
+        best = fitness;
+      }
+      ++count;
+      mean += (fitness.get<double>() / count) - (mean / count);
+      swept.mean_fitness = mean;
+    }
+  }
+}
+
 SweptSetting summarise(const Setting& setting, const std::vector<const RunRow*>& rows) {
   SweptSetting swept{.setting = setting};
   for (const RunRow* row : rows) {
     ++(row->ok() ? swept.finished : swept.failed);
     swept.error = swept.error.empty() ? row->text("error") : swept.error;
     swept.solved += row->text("solved") == "true" ? 1 : 0;
+    swept.judged += row->text("solved").empty() ? 0 : 1;
     swept.generations += row->number("generations");
     swept.evaluations += row->number("evaluations");
     swept.seconds += row->number("seconds");
@@ -230,22 +257,29 @@ SweptSetting summarise(const Setting& setting, const std::vector<const RunRow*>&
   for (double* sum : {&swept.generations, &swept.evaluations, &swept.seconds}) {
     *sum /= std::max(swept.finished, 1U);
   }
+  summarise_fitness(rows, swept);
   return swept;
 }
 
-void export_rows(const std::filesystem::path& directory, const Study& study, const Setting& setting,
-                 const std::vector<const RunRow*>& rows) {
+void export_rows(const std::filesystem::path& directory, const Setting& setting, const Goal& goal,
+                 const StopRules& stop, const std::vector<const RunRow*>& rows) {
   std::vector<IohRun> runs;
   for (const RunRow* row : rows) {
     if (row->ok()) {
       runs.push_back({.seed = static_cast<std::uint64_t>(row->number("seed")),
                       .evaluations = static_cast<std::uint64_t>(row->number("evaluations")),
                       .best_solution = row->text("best_solution"),
-                      .history = Json::parse(row->text("history")).get<History>()});
+                      .history = Json::parse(row->text("history"))});
     }
   }
   if (!runs.empty()) {
-    write_ioh(directory, setting, *study.make_problem(setting.problem), runs);
+    write_ioh(directory,
+              {.problem = setting_fields(setting),
+               .identity = static_cast<const ProblemIdentity&>(goal),
+               .optimiser = setting.optimiser,
+               .options = setting.options,
+               .stop = stop},
+              runs);
   }
 }
 
@@ -285,18 +319,19 @@ SweepResult sweep(const Study& study, const SweepOptions& options) {
   if (!options.ioh.empty()) {
     prepare_ioh(options.ioh);
   }
-  RunStore store(study.directory,
-                 Manifest("sweep", runner.study(), {{"runs", options.runs}}, Json::object()));
-  LeadingDesk desk(runner.study(), options, store);
+  RunStore store(study.directory, Manifest("sweep", runner.study(), runner.files(),
+                                           {{"runs", options.runs}}, Json::object()));
+  LeadingDesk desk(runner, options, store);
   lead(runner, desk, store.seed(), options.ranks);
 
   SweepResult result;
   const RunRows& all = store.finish();
-  for (const Setting& setting : runner.study().settings) {
+  for (std::size_t i = 0; i < runner.study().settings.size(); ++i) {
+    const Setting& setting = runner.study().settings[i];
     const std::vector<const RunRow*> rows = rows_of(setting, options.runs, all);
     result.settings.push_back(summarise(setting, rows));
-    if (!options.ioh.empty()) {
-      export_rows(options.ioh, study, setting, rows);
+    if (const Goal* goal = runner.goal(i); goal != nullptr && !options.ioh.empty()) {
+      export_rows(options.ioh, setting, *goal, study.stop, rows);
     }
   }
   result.seed = store.seed();

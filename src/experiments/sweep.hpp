@@ -43,6 +43,11 @@ struct SweptSetting {
   double generations = 0;
   double evaluations = 0;
   double seconds = 0;
+  std::uint32_t judged = 0;  ///< Runs that are known to be solved or not.
+  std::uint32_t infeasible = 0;
+  /// Over the runs whose fitness is feasible and finite. Null or empty if there is none.
+  Json best_fitness{};
+  std::optional<double> mean_fitness{};
 };
 
 struct SweepResult : StudyResult {

@@ -7,11 +7,9 @@ namespace {
 
 constexpr double report_seconds = 0.05;
 
-/// The population grows about as the length, and the generations as its square root.
+/// The generations grow about as the square root of the length.
 double size_of(const Setting& setting) {
-  const double length = setting.problem.length;
-  const double population = setting.run.population ? *setting.run.population : 100 * length;
-  return population * length * std::sqrt(length);
+  return population_bits(setting) * std::sqrt(setting.length());
 }
 
 }  // namespace

@@ -119,7 +119,7 @@ TEST_F(StudyCommand, RunsOfOneSettingGatherInOneIohFolder) {
   json_of(command + "1");
   const Json second = json_of(command + "2");
   const Json runs =
-      Json::parse(read("ioh/trap-k3-tight-L12-i1_ecga-exact-s16-n200/"
+      Json::parse(read("ioh/trap-k3-tight-L12-i1_ecga-run-population=200/"
                        "IOHprofiler_f1003_trap-k3-tight.json"))["scenarios"][0]["runs"];
   ASSERT_EQ(runs.size(), 2);
   EXPECT_EQ(runs[1]["evals"], second["evaluations"]);

@@ -25,12 +25,12 @@ class Bisect : public ::testing::Test {
   [[nodiscard]] std::vector<RunResult> runs_at(const Setting& setting, std::uint32_t population,
                                                std::uint32_t repeat) const {
     Engine engine(study.engine);
-    RunOptions given = setting.run;
+    RunOptions given = ecga_options(setting);
     given.population = population;
     std::vector<RunResult> results;
     for (std::uint32_t i = 1; i <= options.runs; ++i) {
       given.seed = run_seed(*study.seed, (repeat * options.runs) + i);
-      results.push_back(run(engine, *make_suite_problem(setting.problem), given));
+      results.push_back(run(engine, *make_suite_problem(setting.problem.suite), given));
     }
     return results;
   }
@@ -87,16 +87,13 @@ TEST_F(Bisect, JobsAndInterruptionsChangeNoRun) {
   study.jobs = 3;
   Study cut = study;
   std::atomic<bool> interrupt = false;
-  std::atomic<int> problems = 0;
-  for (Setting& setting : cut.settings) {
-    setting.run.stop.interrupt = &interrupt;
-  }
-  cut.make_problem = [&](const SuiteOptions& problem) {
-    if (++problems == 20) {
+  std::atomic<int> batches = 0;
+  cut.stop.interrupt = &interrupt;
+  cut.make_problem = testing::watched([&](std::uint32_t) {
+    if (++batches == 60) {
       interrupt = true;
     }
-    return make_suite_problem(problem);
-  };
+  });
   const BisectResult first = bisect(cut, options);
   EXPECT_EQ(first.settings[1].bisections[1].outcome, Outcome::unfinished);
   EXPECT_GT(first.new_runs, 0);
@@ -115,7 +112,7 @@ TEST_F(Bisect, AtTheLimitItSaysSoAndGivesNoFigureUntilThatIsRaised) {
   EXPECT_EQ(limited.settings[1].bisections[0].too_small, 10);
   EXPECT_FALSE(limited.settings[1].requirement);
   EXPECT_NE(read_file(study.directory / "summary.csv")
-                .find("\ntrap,3,tight,18,exact,,4,1,6,2,0,2,,,,,,,,,,,,,1\n"),
+                .find("\ntrap,,,3,tight,1,18,run,exact,,4,1,6,2,0,2,,,,,,,,,,,,,1\n"),
             std::string::npos);
   EXPECT_EQ(std::ranges::count(read_file(study.directory / "fits.csv"), '\n'), 1);
 
@@ -124,7 +121,7 @@ TEST_F(Bisect, AtTheLimitItSaysSoAndGivesNoFigureUntilThatIsRaised) {
 }
 
 TEST_F(Bisect, ASettingThatCannotRunFailsAlone) {
-  study.settings[0].problem.length = 10;
+  study.settings[0].problem.suite.length = 10;
   study.directory.clear();
   const BisectResult result = bisect(study, options);
   EXPECT_EQ(result.settings[0].bisections[0].outcome, Outcome::failed);
@@ -145,7 +142,7 @@ TEST(BisectStatistics, EachSeriesIsFittedBesideMLogM) {
     for (const Search search : {Search::exact, Search::gm}) {
       BisectedSetting& bisected = result.settings.emplace_back();
       bisected.setting = small_trap(length, {});
-      bisected.setting.run.model.search = search;
+      bisected.setting.options["search"] = to_string(search);
       bisected.blocks = length / 3;
       const std::uint32_t population = search == Search::gm ? length * length : length;
       bisected.bisections = {{.outcome = Outcome::found, .population = population}};

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include "experiments/optimisers.hpp"
 #include "experiments/tally.hpp"
 #include "support/studies.hpp"
 
@@ -16,16 +17,18 @@ namespace {
 
 using testing::small_trap;
 
+constexpr double small = 2400;  ///< Bits in a population.
+
 const EngineOptions four_threads{.backend = BackendKind::cpu, .threads = 4};
 
 TEST(Crew, SmallRunsWorkAtOnceOnAPartOfTheThreadsEach) {
   Crew crew(four_threads, 0);
   std::latch both(2);
   crew.work(2, [&](Crew::Worker& worker) {
-    worker.run(small_trap(12), [&](Engine& engine) {
+    worker.run(small, [&](Engine& engine) {
       EXPECT_EQ(engine.threads(), 2);
       both.arrive_and_wait();
-      return RunResult();
+      return StopReason::target;
     });
     return false;
   });
@@ -39,13 +42,13 @@ TEST(Crew, ALargeRunIsAloneAndHasAllTheThreads) {
   crew.work(24, [&](Crew::Worker& worker) {
     const int task = next++;
     const bool large = task % 3 == 0;
-    worker.run(large ? small_trap(3000, 100'000) : small_trap(12), [&](Engine& engine) {
+    worker.run(large ? population_bits(small_trap(3000, 100'000)) : small, [&](Engine& engine) {
       ++running;
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
       EXPECT_TRUE(!large || running == 1);
       EXPECT_EQ(engine.threads(), large ? 4 : 1);
       --running;
-      return RunResult();
+      return StopReason::target;
     });
     return task < 24;
   });
@@ -54,12 +57,12 @@ TEST(Crew, ALargeRunIsAloneAndHasAllTheThreads) {
 TEST(Crew, ARunThatOutgrowsItsShareOfMemoryIsMadeAgainAlone) {
   Crew crew(four_threads, 2);
   crew.work(2, [&](Crew::Worker& worker) {
-    const RunResult result = worker.run(small_trap(12), [&](Engine& engine) {
-      RunResult made;
-      made.stop_reason = engine.threads() < 4 ? StopReason::memory : StopReason::target;
-      return made;
+    std::vector<std::uint32_t> threads;
+    worker.run(small, [&](Engine& engine) {
+      threads.push_back(engine.threads());
+      return StopReason::memory;
     });
-    EXPECT_EQ(result.stop_reason, StopReason::target);
+    EXPECT_EQ(threads, (std::vector<std::uint32_t>{2, 4}));
     return false;
   });
 }
@@ -67,12 +70,14 @@ TEST(Crew, ARunThatOutgrowsItsShareOfMemoryIsMadeAgainAlone) {
 TEST(Crew, ARunThatOnlyFitsAloneDoesNotShareWhateverTheJobs) {
   const Setting setting = small_trap(300, 100'000);
   EngineOptions options = four_threads;
-  options.memory_limit = memory_need(Engine(options), 300, setting.run).peak;
+  options.memory_limit = memory_need(Engine(options), 300, ecga_options(setting)).peak;
+  const auto problem = make_suite_problem(setting.problem.suite);
   Crew crew(options, 4);
   crew.work(4, [&](Crew::Worker& worker) {
-    worker.run(setting, [&](Engine& engine) {
+    worker.run(population_bits(setting), [&](Engine& engine) {
+      const auto fitted = make_optimiser("run", engine, problem.get(), setting.options, nullptr);
       EXPECT_EQ(engine.threads(), 4);
-      return RunResult();
+      return StopReason::target;
     });
     return false;
   });

@@ -2,8 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
+#include <map>
 
+#include "experiments/history.hpp"
+#include "experiments/optimisers.hpp"
 #include "experiments/sweep.hpp"
 #include "support/scratch.hpp"
 #include "support/studies.hpp"
@@ -18,28 +21,29 @@ class Ioh : public ::testing::Test {
  protected:
   testing::Scratch scratch;
   const Setting setting = small_trap(12);
-  const std::unique_ptr<Problem> problem = make_suite_problem(setting.problem);
-  const std::filesystem::path folder = scratch / "trap-k3-tight-L12-i1_ecga-exact-s4-n200";
+  const IohSetting exported{.problem = problem_fields(setting.problem),
+                            .identity = {.length = 12},
+                            .optimiser = "run",
+                            .options = setting.options};
+  const std::filesystem::path folder =
+      scratch / "trap-k3-tight-L12-i1_ecga-run-tournament=4-population=200";
   const std::filesystem::path index = folder / "IOHprofiler_f1003_trap-k3-tight.json";
 };
 
 TEST_F(Ioh, EachRunStartsAtTheFirstEvaluationAndEndsAtTheLast) {
-  const IohRun first{.seed = 5,
-                     .evaluations = 600,
-                     .best_solution = "011",
-                     .history = {{1, 3}, {200, 8.5}, {400, 11}}};
-  write_ioh(scratch.path(), setting, *problem, {first});
-  write_ioh(scratch.path(), setting, *problem,
-            {{.seed = 4, .evaluations = 200, .history = {{1, 2}, {200, 12}}}, first});
+  const IohRun first{
+      .seed = 5, .evaluations = 600, .best_solution = "011", .history = {{200, 8.5}, {400, 11}}};
+  write_ioh(scratch.path(), exported, {first});
+  write_ioh(scratch.path(), exported,
+            {{.seed = 4, .evaluations = 200, .history = {{200, 12}}}, first});
 
   const Json scenario = Json::parse(read_file(index)).at("scenarios").at(0);
   EXPECT_EQ(scenario.at("dimension"), 12);
   EXPECT_EQ(scenario.at("runs").size(), 2);
-  EXPECT_EQ(json_line(scenario.at("runs").at(0).at("best")),
-            R"({"evals":400,"y":11.0,"x":[0,1,1]})");
+  EXPECT_EQ(json_line(scenario.at("runs").at(0).at("best")), R"({"evals":400,"y":11,"x":[0,1,1]})");
   EXPECT_EQ(read_file(folder / scenario.at("path").get<std::string>()),
-            "evaluations raw_y\n1 3\n200 8.5\n400 11\n600 11\n"
-            "evaluations raw_y\n1 2\n200 12\n");
+            "evaluations raw_y\n1 -inf\n200 8.5\n400 11\n600 11\n"
+            "evaluations raw_y\n1 -inf\n200 12\n");
 }
 
 TEST_F(Ioh, AFinishedSweepIsExportedWithoutNewRuns) {
@@ -59,20 +63,31 @@ TEST_F(Ioh, AFinishedSweepIsExportedWithoutNewRuns) {
 TEST_F(Ioh, AnIndexThatWeDidNotWriteIsLeftAlone) {
   std::filesystem::create_directories(folder);
   testing::write_file(index, "{}");
-  EXPECT_TRUE(testing::refuses([&] { write_ioh(scratch.path(), setting, *problem, {}); },
+  EXPECT_TRUE(testing::refuses([&] { write_ioh(scratch.path(), exported, {}); },
                                "is not as ecga wrote it"));
   EXPECT_EQ(read_file(index), "{}");
 }
 
-TEST(History, ItsFirstPointIsTheRunsFirstString) {
-  // The best of a population of one is its first string.
-  const auto problem = make_suite_problem({.problem = "onemax", .length = 257});
+TEST(History, ItEndsAtTheBestAndIsLateForNoFitnessByMoreThanTwoPercent) {
+  const auto problem = make_suite_problem({.problem = "onemax", .length = 3000});
   Engine engine({.backend = BackendKind::cpu, .threads = 1});
-  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
-    History history;
-    const RunResult result = run(engine, *problem, {.population = 1, .tournament = 1, .seed = seed},
-                                 {record_history(*problem, history)});
-    EXPECT_EQ(history, (History{{1, result.best_fitness}}));
+  const Json options{{"population", 16}, {"max_generations", 400}, {"seed", 1}};
+  const auto optimiser = make_optimiser("ga", engine, problem.get(), options, nullptr);
+  Json history = Json::array();
+  std::map<double, double> first_reached;
+  optimiser->run([&] {
+    record_history(*optimiser, history);
+    first_reached.emplace(optimiser->standing().best_fitness, optimiser->standing().evaluations);
+    return Verdict::proceed;
+  });
+  EXPECT_LT(history.size(), first_reached.size());
+  EXPECT_EQ(history.back()[1], optimiser->standing().best_fitness);
+  auto point = history.begin();
+  for (const auto& [fitness, evaluations] : first_reached) {
+    point = std::find_if(point, history.end(),
+                         [least = fitness](const Json& p) { return p[1] >= least; });
+    EXPECT_GE(point->at(0), evaluations);
+    EXPECT_LT(point->at(0), 1.02 * evaluations);
   }
 }
 

@@ -6,6 +6,7 @@
 #include <future>
 #include <set>
 #include <stdexcept>
+#include <thread>
 
 #include "ecga/evolution.hpp"
 #include "experiments/merge.hpp"
@@ -41,6 +42,7 @@ class Sweep : public ::testing::Test {
     int number = 0;
     for (std::string line; std::getline(lines, line);) {
       Cells cells = parse_csv_line(line).value();
+      header = number == 0 ? cells : header;
       edit(cells, ++number);
       saved += csv_line(cells);
       saved.replace(saved.size() - 1, 1, ending);
@@ -48,10 +50,11 @@ class Sweep : public ::testing::Test {
     write_file(csv, saved);
   }
 
-  static std::string& at(Cells& cells, std::string_view column) {
-    return cells.at(std::ranges::find(RunRow::header(), column) - RunRow::header().begin());
+  std::string& at(Cells& cells, std::string_view column) const {
+    return cells.at(std::ranges::find(header, column) - header.begin());
   }
 
+  Cells header;  ///< As resave() found it.
   testing::Scratch scratch;
   Study study = small_study(scratch / "out");
   const SweepOptions three{.runs = 3};
@@ -63,9 +66,9 @@ TEST_F(Sweep, EachRowHasTheFieldsOfARunWithItsSeed) {
   const RunRow row = read_runs(csv).at(RunRow(small_trap(18), 2).key());
 
   Engine engine(study.engine);
-  RunOptions options = small_trap(18).run;
+  RunOptions options = ecga_options(small_trap(18));
   options.seed = run_seed(7, 2);
-  const auto problem = make_suite_problem(small_trap(18).problem);
+  const auto problem = make_suite_problem(small_trap(18).problem.suite);
   Evolution evolution(engine, *problem, options);
   Json fields = result_fields(engine, evolution, evolution.complete({}));
   fields.erase("partners");
@@ -91,9 +94,40 @@ TEST_F(Sweep, RowsDoNotDependOnTheJobs) {
   EXPECT_EQ(results_in(study.directory), unbroken());
 }
 
+TEST_F(Sweep, EachProblemIsMadeOnce) {
+  study.settings = {small_trap(12), small_trap(18), small_trap(12, 100)};
+  std::multiset<std::uint32_t> made;
+  study.make_problem = [&](const Setting& setting) {
+    made.insert(setting.length());
+    return make_shared_problem(setting);
+  };
+  EXPECT_EQ(sweep(study, three).new_runs, 9);
+  EXPECT_EQ(made, (std::multiset<std::uint32_t>{12, 18}));
+}
+
+TEST_F(Sweep, AProblemThatIsNotThreadSafeStaysOnTheCallersThread) {
+  study.jobs = 3;
+  study.engine.threads = 3;
+  const std::thread::id caller = std::this_thread::get_id();
+  study.make_problem = testing::watched(
+      [&](std::uint32_t) { EXPECT_EQ(std::this_thread::get_id(), caller); }, false);
+  const SweepResult result = sweep(study, three);
+  EXPECT_EQ(result.jobs, 1);
+  EXPECT_EQ(result.settings[1].finished, 3);
+}
+
+TEST_F(Sweep, AColumnThatWeDoNotKnowIsKept) {
+  sweep(study, {.runs = 2});
+  resave([](Cells& cells, int line) { cells.emplace_back(line == 1 ? "remark" : "007"); });
+  EXPECT_EQ(sweep(study, three).new_runs, 2);
+  const RunRows rows = read_runs(csv);
+  EXPECT_EQ(rows.at(RunRow(small_trap(18), 2).key()).text("remark"), "007");
+  EXPECT_EQ(rows.at(RunRow(small_trap(18), 3).key()).text("remark"), "");
+}
+
 TEST_F(Sweep, ARepeatedSettingCountsOnce) {
   study.settings = {small_trap(12), small_trap(12)};
-  study.settings[1].run.model.partners = 3;  // Only screened has partners.
+  study.settings[1].options["partners"] = 3;  // Only screened has partners.
   EXPECT_EQ(sweep(study, three).new_runs, 3);
 }
 
@@ -127,14 +161,17 @@ TEST_F(Sweep, AnyOtherChangeIsRefusedAndLeavesTheFiles) {
     std::ranges::for_each(changed.settings, change);
     return [changed, this] { return sweep(changed, three); };
   };
-  EXPECT_TRUE(refuses(with([](Setting& s) { s.problem.length = 12; }),
+  EXPECT_TRUE(refuses(with([](Setting& s) { s.problem.suite.length = 12; }),
                       "made with --length 12,18, but these have --length 12;"));
-  EXPECT_TRUE(refuses(with([](Setting& s) { s.run.population.reset(); }),
+  EXPECT_TRUE(refuses(with([](Setting& s) { s.options.erase("population"); }),
                       "--population 200, but these have no --population"));
-  EXPECT_TRUE(refuses(with([](Setting& s) { s.run.stop.max_generations = 5; }),
+  Study limited = study;
+  limited.stop.max_generations = 5;
+  EXPECT_TRUE(refuses([&] { return sweep(limited, three); },
                       "no --max-generations, but these have --max-generations 5"));
-  EXPECT_TRUE(refuses(with([](Setting& s) { s.problem.instance_seed = 2; }), "--instance-seed 2"));
-  EXPECT_TRUE(refuses(with([](Setting& s) { s.run.crossover = 0.5; }), "--crossover 0.5"));
+  EXPECT_TRUE(
+      refuses(with([](Setting& s) { s.problem.suite.instance_seed = 2; }), "--instance-seed 2"));
+  EXPECT_TRUE(refuses(with([](Setting& s) { s.options["crossover"] = 0.5; }), "--crossover 0.5"));
   EXPECT_TRUE(refuses([&] { return sweep(study, {.runs = 2}); }, "--runs 3"));
   study.seed = 8;
   EXPECT_TRUE(refuses([&] { return sweep(study, three); }, "--seed 7"));
@@ -155,9 +192,9 @@ TEST_F(Sweep, RowsWithoutAManifestOrWithADamagedOneAreRefused) {
 
 TEST_F(Sweep, AFailedRunIsRecordedAndLaterMadeAgain) {
   Study flawed = study;
-  flawed.make_problem = [](const SuiteOptions& options) {
-    return options.length == 18 ? throw std::runtime_error("out of\nluck")
-                                : make_suite_problem(options);
+  flawed.make_problem = [](const Setting& setting) {
+    return setting.length() == 18 ? throw std::runtime_error("out of\nluck")
+                                  : make_shared_problem(setting);
   };
   const SweepResult result = sweep(flawed, three);
   EXPECT_EQ(result.new_failures, 3);
@@ -185,12 +222,10 @@ TEST_F(Sweep, AGridThatMakesNoRunOrTooManyIsRefusedBeforeAnyFile) {
 
 TEST_F(Sweep, NamesStayTextAndAreKnownAgain) {
   study.settings = {small_trap(12)};
-  study.settings[0].problem.problem = "=A1,\"$x\"";
-  study.make_problem = [](const SuiteOptions&) {
-    return make_suite_problem(small_trap(12).problem);
-  };
+  study.settings[0].problem.file = "=A1,\"$x\"";
+  study.make_problem = [](const Setting&) { return make_shared_problem(small_trap(12)); };
   sweep(study, {.runs = 1});
-  EXPECT_NE(read_file(csv).find("\n\"'=A1,\"\"$x\"\"\",3,tight,12,"), std::string::npos);
+  EXPECT_NE(read_file(csv).find("\n\"'=A1,\"\"$x\"\"\",\"'=A1,"), std::string::npos);
   EXPECT_EQ(sweep(study, {.runs = 1}).new_runs, 0);
 }
 
@@ -230,17 +265,12 @@ TEST_F(Sweep, AFullDiskIsAnErrorThatTearsNoRow) {
 
 TEST_F(Sweep, AnInterruptKeepsFinishedRunsAlone) {
   std::atomic<bool> interrupt = false;
-  int problems = 0;
   Study cut = study;
-  for (Setting& setting : cut.settings) {
-    setting.run.stop.interrupt = &interrupt;
-  }
-  cut.make_problem = [&](const SuiteOptions& options) {
-    interrupt = ++problems > 3;  // The first only checks the grid.
-    return make_suite_problem(options);
-  };
+  cut.stop.interrupt = &interrupt;
+  // The 12-bit run comes first.
+  cut.make_problem = testing::watched([&](std::uint32_t length) { interrupt = length == 18; });
   EXPECT_TRUE(sweep(cut, three).interrupted);
-  EXPECT_EQ(sweep(study, three).new_runs, 4);
+  EXPECT_EQ(sweep(study, three).new_runs, 5);
   EXPECT_EQ(results_in(study.directory), unbroken());
 }
 

@@ -77,6 +77,48 @@ def test_success_is_the_share_solved_by_each_population(tmp_path):
     assert curves(draw(tmp_path)["success"].axes[0]) == [[[100, 0.5], [200, 1]]]
 
 
+def test_optimisers_are_named_without_their_own_defaults(tmp_path):
+    rivals = [("run", "exact", 16), ("ga", "", 2), ("solve", "", "")]
+    rows = [
+        run(optimiser=name, search=search, tournament=size, length=n, best_fitness=n, sense="min")
+        for name, search, size in rivals
+        for n in (10, 20)
+    ]
+    write(tmp_path / "runs.csv", rows)
+    drawn = draw(tmp_path)
+    assert "speedup" not in drawn
+    assert [text.split(":")[0] for text in legend(drawn["scaling"].axes[0])] == [
+        "GA",
+        "ECGA",
+        "solve",
+    ]
+    axes = drawn["outcomes"].axes[1]
+    assert [line.get_xydata().tolist() for line in axes.lines] == 3 * [[[2, 20]]]
+    assert axes.get_ylabel() == "Fitness (lower is better)"
+
+
+@pytest.mark.parametrize(("second", "shown"), [("x.cnf", "b/x.cnf"), ("y.cnf", "y.cnf")])
+def test_files_make_no_series_and_show_their_paths_only_as_namesakes(tmp_path, second, shown):
+    files = [("a", "x.cnf", 10), ("b", second, 20)]
+    write(tmp_path / "runs.csv", [run(problem=f, path=f"{d}/{f}", length=n) for d, f, n in files])
+    drawn = draw(tmp_path)
+    assert "scaling" not in drawn
+    assert drawn["convergence"].axes[1].get_title("left") == f"{shown}, 20 bits"
+
+
+@pytest.mark.parametrize(("last", "scale"), [(5, "linear"), (1e-9, "log"), (0, "symlog")])
+def test_a_fitness_that_falls_towards_zero_gets_a_logarithmic_axis(tmp_path, last, scale):
+    values = ["", 100, last or 1e-9, last]
+    rows = [
+        {"generation": g, "evaluations": g + 1, "best_fitness": value, "sense": "min"}
+        for g, value in enumerate(values)
+    ]
+    write(tmp_path / "generations.csv", rows)
+    (figure,) = draw(tmp_path).values()
+    assert [y for _, y in curves(figure.axes[0])[0]] == values[1:]
+    assert figure.axes[0].get_yscale() == scale
+
+
 def test_a_bisection_shows_the_commands_own_fit(tmp_path):
     needs = [(20, 4, 100), (80, 16, 800), (320, 64, "")]
     rows = [{"length": n, "blocks": m, "population": p, "evaluations": p} for n, m, p in needs]

@@ -14,7 +14,14 @@ AWKWARD = "-=$(a) 'b', \"c\""
         (("run", "--length", 20), {"convergence", "linkage"}),
         (
             ("sweep", "--length", "20,30", "--search", "exact,gm", "--runs", 2),
-            {"scaling", "speedup", "convergence", "linkage"},
+            {"scaling", "speedup", "convergence", "outcomes", "linkage"},
+        ),
+        (("solve", "--length", 20), {"convergence", "linkage"}),
+        (("ga", "--length", 20, "--max-generations", 9), {"convergence"}),
+        (("de", "--dimension", 2, "--max-generations", 9), {"convergence"}),
+        (
+            ("sweep", "--optimiser", "de", "--dimension", 2, "--runs", 2, "--max-generations", 9),
+            {"convergence"},
         ),
         (("bisect", "--length", "10,20", *BISECT), {"scaling"}),
         (("compare", "--length", 20, "--successes", 2, *BISECT), {"accuracy", "whole-runs"}),

@@ -1,4 +1,4 @@
-"""Draws the figures of a directory that ecga run, sweep, bisect or compare has written."""
+"""Draws the figures of a directory that ecga has written with --out."""
 
 import argparse
 import sys

@@ -1,8 +1,10 @@
-"""Fitness and the model's quality as runs go on."""
+"""Fitness and the model's quality as runs go on, and where they end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
@@ -14,6 +16,13 @@ from ecga.plot.table import Row
 
 _MAX_PANELS = 12
 _MAX_LINES = 30  # For one setting. More add ink and file size, and nothing to see.
+_WIDE = 1000  # A ratio of values past which an axis is logarithmic.
+_LEFT_OUT = "Infeasible fitness, and any that is not finite, is left out."
+_FITNESS = {
+    "best_fitness": "best so far",
+    "population_best": "best of the generation",
+    "population_mean": "mean of the generation",
+}
 
 
 def run_convergence(generations: Sequence[Row]) -> Figure | None:
@@ -21,35 +30,69 @@ def run_convergence(generations: Sequence[Row]) -> Figure | None:
     if not generations:
         return None
     modelled = [row for row in generations if blocks_share(row) is not None]
-    figure, panels = style.panels(settings.shared_name(generations), 2 if modelled else 1)
+    title = settings.shared_name(generations)
+    figure, panels = style.panels(title, 2) if modelled else style.panels(title, 1, (5.6, 3.4))
     curves = [
-        Curve(label, means(generations, "evaluations", column(name)))
-        for label, name in (
-            ("best so far", "best_fitness"),
-            ("best of the generation", "population_best"),
-        )
+        Curve(label, [Point(p.x, p.y) for p in means(generations, "evaluations", column(name))])
+        for name, label in _FITNESS.items()
     ]
     style.legend(panels[0], draw_curves(panels[0], curves))
-    panels[0].set(xlabel="Evaluations", ylabel="Fitness")
-    panels[0].locator_params(axis="x", nbins=5)
-    style.short_numbers(panels[0].xaxis)
+    _label_fitness(panels[0], generations[0], "Evaluations", log_x=False)
     if modelled:
         shares = [Point(p.x, p.y) for p in means(modelled, "generation", blocks_share)]
         draw_curves(panels[1], [Curve("", shares)])
         panels[1].set(xlabel="Generation", ylabel="True blocks found", ylim=(-0.04, 1.04))
         panels[1].yaxis.set_major_formatter(PercentFormatter(1))
         style.whole_numbers(panels[1].xaxis)
+    if len(curves[0].points) < len(generations):
+        style.note(figure, _LEFT_OUT)
     return figure
 
 
 def sweep_convergence(runs: Sequence[Row]) -> Figure | None:
-    """A panel for each problem, and a line for each run."""
-    runs = sorted((row for row in runs if row.lists("history")), key=lambda row: row.count("run"))
-    if not runs:
+    """A line for each run."""
+
+    def draw(axes: Axes, rows: Sequence[Row], look: style.Look) -> Artist:
+        lines = [line for row in rows[:_MAX_LINES] if (line := _history(row))]
+        dashes = (0, look.dashes)
+        for line in lines:
+            alpha = max(0.3, len(lines) ** -0.4)
+            axes.plot(*zip(*line, strict=True), color=look.colour, alpha=alpha, linestyle=dashes)
+            axes.plot(*line[-1], ".", color=look.colour)
+        return Line2D([], [], color=look.colour, linestyle=dashes)
+
+    runs = [row for row in runs if row.text("history")]
+    note = f"A line for each run, up to {_MAX_LINES} of a setting, to its last improvement."
+    return _by_problem(runs, draw, "Evaluations", note) if runs else None
+
+
+def outcomes(runs: Sequence[Row]) -> Figure | None:
+    """A point for each run, where several settings meet on a problem."""
+
+    def draw(axes: Axes, rows: Sequence[Row], look: style.Look) -> Artist:
+        rows = [row for row in rows if row.text("best_fitness")]
+        seconds, fitness = ([row.number(c) for row in rows] for c in ("seconds", "best_fitness"))
+        return axes.plot(seconds, fitness, look.marker, color=look.colour, alpha=0.6)[0]
+
+    if not settings.varying(runs, settings.without(*settings.INSTANCE)):
         return None
+    if not any(row.text("best_fitness") for row in runs):
+        return None
+    return _by_problem(runs, draw, "Seconds", "A point for each run, at its end.")
+
+
+def _by_problem(
+    runs: Sequence[Row],
+    draw: Callable[[Axes, Sequence[Row], style.Look], Artist],
+    quantity: str,
+    note: str,
+) -> Figure:
+    """A panel of fitness by `quantity` for each problem. `draw` returns a legend's handle."""
+    runs = sorted(runs, key=lambda row: row.count("run"))
     instances = settings.split(runs, settings.INSTANCE)
     columns = settings.without(*settings.INSTANCE)
-    differing = settings.varying(runs, columns) or ["search"]
+    differing = settings.labels(runs, columns)
+    titled = settings.varying(runs, settings.INSTANCE)
     looks = style.looks([label for label, _ in settings.labelled(runs, columns)])
 
     shown = instances[:_MAX_PANELS]
@@ -60,24 +103,42 @@ def sweep_convergence(runs: Sequence[Row]) -> Figure | None:
     for axes, instance in zip(panels, shown, strict=True):
         for rows in settings.split(instance, columns):
             label = settings.name(rows[0], differing)
-            lines = [_history(row) for row in rows[:_MAX_LINES]]
-            colour, alpha = looks[label].colour, max(0.3, len(lines) ** -0.4)
-            dashes = (0, looks[label].dashes)
-            for line in lines:
-                axes.plot(*zip(*line, strict=True), color=colour, alpha=alpha, linestyle=dashes)
-            axes.plot(*zip(*(line[-1] for line in lines), strict=True), ".", color=colour)
-            handles[label] = Line2D([], [], color=colour, linestyle=dashes)
-        title = settings.name(instance[0], settings.varying(runs, settings.INSTANCE))
-        axes.set(title=style.fit_text(title, 2.8), xlabel="Evaluations", ylabel="Best fitness")
-        axes.locator_params(axis="x", nbins=5)
-        style.short_numbers(axes.xaxis)
+            handles[label] = draw(axes, rows, looks[label])
+        axes.set_title(style.fit_text(settings.name(instance[0], titled), 2.8))
+        # Optimisers differ in cost by orders of magnitude.
+        _label_fitness(axes, instance[0], quantity, log_x="optimiser" in differing)
     style.figure_legend(figure, [(handle, label) for label, handle in handles.items()])
 
-    text = f"A line for each run, up to {_MAX_LINES} of a setting, to its last improvement."
     if len(shown) < len(instances):
-        text += f" The first {len(shown)} of {len(instances)} problems."
-    style.note(figure, text)
+        note += f" The first {len(shown)} of {len(instances)} problems."
+    if any(row.flag("feasible") is not None or row.text("history") == "[]" for row in runs):
+        note += f" {_LEFT_OUT}"
+    style.note(figure, note)
     return figure
+
+
+def _label_fitness(axes: Axes, row: Row, quantity: str, log_x: bool) -> None:
+    """Call it after drawing, since the scales depend on the values."""
+    minimised = row.text("sense") == "min"
+    axes.set(xlabel=quantity, ylabel="Fitness (lower is better)" if minimised else "Fitness")
+    points = [point for line in axes.lines for point in np.asarray(line.get_xydata())]
+    if not points:
+        axes.text(0.5, 0.5, "No feasible, finite fitness", ha="center", transform=axes.transAxes)
+        axes.set(xticks=[], yticks=[])
+        return
+    x, y = zip(*points, strict=True)
+    if log_x and min(x) > 0:
+        style.log_axis(axes, "x")
+    else:
+        axes.locator_params(axis="x", nbins=5)
+        style.short_numbers(axes.xaxis)
+    # What falls towards zero is told apart by its digits.
+    least = min((value for value in y if value > 0), default=0)
+    if minimised and min(y) >= 0 and 0 < _WIDE * least < max(y):
+        if min(y) > 0:
+            axes.set_yscale("log")
+        else:
+            axes.set_yscale("symlog", linthresh=least)
 
 
 def _history(row: Row) -> list[tuple[float, float]]:

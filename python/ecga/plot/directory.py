@@ -7,25 +7,25 @@ from matplotlib.figure import Figure
 
 from ecga.plot import style
 from ecga.plot.accuracy import accuracy
-from ecga.plot.convergence import run_convergence, sweep_convergence
+from ecga.plot.convergence import outcomes, run_convergence, sweep_convergence
 from ecga.plot.linkage import linkage
 from ecga.plot.scaling import bisection, success, sweep_scaling
 from ecga.plot.speedup import sweep_speedup
 from ecga.plot.table import InputError, Row, read_table
 
 _COLUMNS = {
-    "generations.csv": ("generation", "evaluations", "best_fitness", "population_best"),
-    "models.csv": ("run", "generation", "cost_above_exact", "identical", "seconds"),
+    "generations.csv": ("generation", "evaluations", "best_fitness"),
+    "models.csv": ("search", "run", "generation", "cost_above_exact", "identical", "seconds"),
     "summary.csv": ("population", "evaluations"),
     "fits.csv": ("quantity", "coefficient", "exponent"),
-    "runs.csv": ("run", "solved", "generations", "evaluations", "seconds", "model_seconds"),
+    "runs.csv": ("run", "solved", "generations", "evaluations", "seconds"),
 }
 
 
 def read(directory: Path, name: str) -> list[Row]:
     """No rows if there is no such file."""
     path = directory / name
-    required = ["problem", "length", "search", *_COLUMNS[name]]
+    required = ["problem", "length", *_COLUMNS[name]]
     return read_table(path, required) if path.exists() else []
 
 
@@ -42,6 +42,7 @@ def figures(directory: Path) -> Iterator[tuple[str, Figure | None]]:
         yield "speedup", sweep_speedup(runs)
         yield "success", success(runs)
         yield "convergence", sweep_convergence(runs)
+        yield "outcomes", outcomes(runs)
         yield "linkage", linkage(runs, "runs' last models")
     elif (directory / "generations.csv").exists():
         generations = read(directory, "generations.csv")

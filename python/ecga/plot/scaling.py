@@ -40,12 +40,13 @@ def run_curves(runs: Sequence[Row], quantity: str, average: Average = fmean) -> 
 
 
 def sweep_scaling(runs: Sequence[Row]) -> Figure | None:
-    if not settings.varying(runs, ["length"]):
+    if not settings.has_series(runs):
         return None
     figure, panels = style.panels(settings.shared_name(runs), 2)
+    length = "Dimension" if settings.of_reals(runs[0]) else LENGTH
     for axes, quantity in zip(panels, ("evaluations", "seconds"), strict=True):
         style.legend(axes, draw_curves(axes, run_curves(runs, quantity), log="xy"))
-        axes.set(xlabel=LENGTH, ylabel=f"{quantity.capitalize()} per run")
+        axes.set(xlabel=length, ylabel=f"{quantity.capitalize()} per run")
     style.note(figure, "Means and ranges over the runs." + unsolved_note(runs))
     return figure
 
@@ -78,7 +79,7 @@ def bisection(summary: Sequence[Row], fits: Sequence[Row]) -> Figure | None:
         return None
     figure, panels = style.panels(settings.shared_name(found), len(_NEEDS))
     for axes, (quantity, title) in zip(panels, _NEEDS.items(), strict=True):
-        if settings.varying(found, ["length"]):
+        if settings.has_series(found):
             _draw_by_length(axes, found, fits, quantity)
             axes.set(xlabel=LENGTH, ylabel=title)
         else:

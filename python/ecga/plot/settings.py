@@ -6,19 +6,36 @@ from typing import TypeVar
 
 from ecga.plot.table import Row
 
-_FORMATS = {
+# The format of a column also says whether it holds text, whole numbers (f) or any numbers (g).
+_PROBLEM = {
     "problem": "{}",
-    "order": "order {:g}",
+    "path": "{}",
+    "instance": "instance {:.0f}",
+    "order": "order {:.0f}",
     "layout": "{}",
+    "instance_seed": "instance seed {:.0f}",
     "length": "{:,.0f} bits",
+    "bounds": "bounds {}",
+}
+_OPTIONS = {
     "search": "{}",
-    "partners": "{:g} partners",
-    "tournament": "tournament {:g}",
+    "partners": "{:.0f} partners",
+    "black_box": "{}",
+    "selection": "{} selection",
+    "strategy": "{}",
+    "tournament": "tournament {:.0f}",
+    "truncation": "truncation {:g}",
+    "recombination": "{}",
+    "weight": "weight {:g}",
     "crossover": "crossover {:g}",
+    "mutation": "mutation {:g}",
+    "elite": "elite {:.0f}",
     "requested_population": "population {:,.0f}",
 }
+_FORMATS = _PROBLEM | {"optimiser": "{}"} | _OPTIONS
+_WORDS = {"run": "ECGA", "ga": "GA", "de": "DE"}
 SETTING = tuple(_FORMATS)
-INSTANCE = ("problem", "order", "layout", "length")
+INSTANCE = tuple(_PROBLEM)
 
 _Key = TypeVar("_Key", bound=Hashable)
 
@@ -37,7 +54,7 @@ def group_by(rows: Iterable[Row], key: Callable[[Row], _Key]) -> dict[_Key, list
 def key_of(row: Row, columns: Sequence[str]) -> tuple[tuple[str, float], ...]:
     """Equal for equal settings, however their numbers are spelled, and fit for sorting."""
     return tuple(
-        (row.text(column), 0) if _FORMATS[column] == "{}" else ("", _number(row, column))
+        (row.text(column), 0) if _is_text(column) else ("", _number(row, column))
         for column in columns
     )
 
@@ -49,36 +66,67 @@ def split(rows: Iterable[Row], columns: Sequence[str]) -> list[list[Row]]:
 
 
 def varying(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
-    def values(column: str) -> set[object]:
-        # Only screened has partners, and the search's name already tells it from the others.
-        return {key_of(r, [column]) for r in rows if r.text(column) or column != "partners"}
+    """Those of `columns` that it takes to tell the rows' settings apart."""
+    settings = [part[0] for part in split(rows, SETTING)]
 
-    return [column for column in columns if len(values(column)) > 1]
+    def varies(column: str, among: str = "") -> bool:
+        # Where an option is missing, the optimiser or another option already says why.
+        given = (row for row in settings if row.text(column) or column not in _OPTIONS)
+        parts = group_by(given, lambda row: row.text(among)).values()
+        return any(len(split(part, [column])) > 1 for part in parts)
+
+    spare = "problem" if varies("path", among="problem") else "path"
+    return [c for c in columns if c != spare and varies(c, "optimiser" if c in _OPTIONS else "")]
+
+
+def has_series(rows: Sequence[Row]) -> bool:
+    """Whether some settings differ in their length alone, which two files do not."""
+    return any(len(split(part, ["length"])) > 1 for part in split(rows, without("length")))
 
 
 def name(row: Row, columns: Sequence[str]) -> str:
-    return ", ".join(
-        row.text(c) if _FORMATS[c] == "{}" else _FORMATS[c].format(_number(row, c))
-        for c in columns
-        if row.text(c)
-    )
+    return ", ".join(_phrase(row, column) for column in columns if row.text(column))
 
 
 def shared_name(rows: Sequence[Row]) -> str:
     """What all the rows have in common, less what is rarely changed and has not been."""
-    omitted = [*varying(rows, SETTING), "partners"]
-    if rows[0].optional("crossover") == 1:
-        omitted.append("crossover")
-    return name(rows[0], without(*omitted))
+    first = rows[0]
+    usual = [c for c in ("instance", "instance_seed", "crossover") if first.optional(c) == 1]
+    columns = without("path", "partners", *usual)
+    return name(first, [column for column in columns if len(split(rows, [column])) == 1])
+
+
+def labels(rows: Sequence[Row], columns: Sequence[str]) -> list[str]:
+    """As varying(), but never none."""
+    return varying(rows, columns) or ["search" if rows[0].text("search") else "optimiser"]
 
 
 def labelled(rows: Sequence[Row], columns: Sequence[str]) -> list[tuple[str, list[Row]]]:
     """As split(), each part with a name that tells it from the others."""
-    differing = varying(rows, columns) or ["search"]
+    differing = labels(rows, columns) if rows else []
     return [(name(part[0], differing), part) for part in split(rows, columns)]
+
+
+def of_reals(row: Row) -> bool:
+    return row.text("optimiser") == "de"
+
+
+def _is_text(column: str) -> bool:
+    return "{}" in _FORMATS[column]
+
+
+def _phrase(row: Row, column: str) -> str:
+    text = row.text(column)
+    if column == "optimiser":
+        return _WORDS.get(text, text)
+    if column == "black_box":
+        return "black box" if row.flag(column) else "grey box allowed"
+    if column == "length" and of_reals(row):
+        return f"{row.count(column):,} dimensions"
+    return _FORMATS[column].format(text if _is_text(column) else _number(row, column))
 
 
 def _number(row: Row, column: str) -> float:
     if not row.text(column):
         return 0
-    return row.number(column) if column == "crossover" else row.count(column)
+    return row.number(column) if ":g" in _FORMATS[column] else row.count(column)

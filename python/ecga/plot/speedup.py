@@ -21,6 +21,7 @@ def speedup(title: str, curves: Sequence[Curve], baseline: str, note: str) -> Fi
 
 def sweep_speedup(runs: Sequence[Row]) -> Figure | None:
     """Over the slowest kind of search that the sweep has, in settings that are otherwise equal."""
+    runs = [row for row in runs if row.text("search")]
     searches = {row.text("search") for row in runs}
     baseline = next((s for s in ("reference", "exact", "gm") if s in searches), "")
     others = settings.without("length", "search", "partners")
