@@ -106,7 +106,11 @@ def test_a_bisection_says_what_it_needs_before_it_begins(ecga, write, tmp_path):
 def test_an_infeasible_run_has_no_fitness_anywhere(ecga, write, tmp_path):
     sweep = ("sweep", "--file", write("x.wcnf", "h 1 0\nh -1 0\n3 2 0\n"), *SMALL, "--runs", 2)
     (summary,) = ecga.json(*sweep, "--out", "d", "--ioh", "ioh", "--plot")["summary"]
-    assert [summary[key] for key in ("infeasible", "best_fitness", "mean_fitness")] == [2, None, None]
+    assert [summary[key] for key in ("infeasible", "best_fitness", "mean_fitness")] == [
+        2,
+        None,
+        None,
+    ]
     for row in rows_in(tmp_path / "d"):
         assert (row["feasible"], row["best_fitness"], row["history"]) == ("false", "", "[]")
     (data,) = tmp_path.glob("ioh/*/*/*.dat")

@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ecga.plot import settings, style
 from ecga.plot.accuracy import blocks_share
-from ecga.plot.curves import Curve, Point, column, draw_curves, means
+from ecga.plot.curves import Curve, Point, draw_curves, means
 from ecga.plot.table import Row
 
 _MAX_PANELS = 12
@@ -21,7 +21,7 @@ _LEFT_OUT = "Infeasible fitness, and any that is not finite, is left out."
 _FITNESS = {
     "best_fitness": "best so far",
     "population_best": "best of the generation",
-    "population_mean": "mean of the generation",
+    "median_fitness": "median of the runs",
 }
 
 
@@ -32,12 +32,16 @@ def run_convergence(generations: Sequence[Row]) -> Figure | None:
     modelled = [row for row in generations if blocks_share(row) is not None]
     title = settings.shared_name(generations)
     figure, panels = style.panels(title, 2) if modelled else style.panels(title, 1, (5.6, 3.4))
+    # A grey-box run does its work between full evaluations.
+    x = "seconds" if _is_grey_box(generations) else "evaluations"
+    ordered = sorted(generations, key=lambda row: row.number(x))
     curves = [
-        Curve(label, [Point(p.x, p.y) for p in means(generations, "evaluations", column(name))])
+        Curve(label, [Point(row.number(x), row.number(name)) for row in ordered if row.text(name)])
         for name, label in _FITNESS.items()
     ]
-    style.legend(panels[0], draw_curves(panels[0], curves))
-    _label_fitness(panels[0], generations[0], "Evaluations", log_x=False)
+    distinct = [curves[0], *(curve for curve in curves[1:] if curve.points != curves[0].points)]
+    style.legend(panels[0], draw_curves(panels[0], distinct))
+    _label_fitness(panels[0], generations[0], x.capitalize(), log_x=False)
     if modelled:
         shares = [Point(p.x, p.y) for p in means(modelled, "generation", blocks_share)]
         draw_curves(panels[1], [Curve("", shares)])
@@ -63,6 +67,8 @@ def sweep_convergence(runs: Sequence[Row]) -> Figure | None:
 
     runs = [row for row in runs if row.text("history")]
     note = f"A line for each run, up to {_MAX_LINES} of a setting, to its last improvement."
+    if _is_grey_box(runs):
+        note += " The partial evaluations of solve are not counted."
     return _by_problem(runs, draw, "Evaluations", note) if runs else None
 
 
@@ -139,6 +145,10 @@ def _label_fitness(axes: Axes, row: Row, quantity: str, log_x: bool) -> None:
             axes.set_yscale("log")
         else:
             axes.set_yscale("symlog", linthresh=least)
+
+
+def _is_grey_box(rows: Sequence[Row]) -> bool:
+    return any(row.optional("partial_evaluations") for row in rows)
 
 
 def _history(row: Row) -> list[tuple[float, float]]:

@@ -62,7 +62,8 @@ def linkage(rows: Sequence[Row], models_are: str) -> Figure | None:
     models = settings.split(rows, settings.SETTING)[0]
     length = models[0].count("length")
     groups = count_groups(models, length)
-    pairs = count_pairs(groups)
+    # The groups of one model may overlap, and it links a pair once.
+    pairs = Counter(pair for row in models for pair in count_pairs(count_groups([row], length)))
 
     close_up = f", the first {_CLOSE_UP}" if length > _CLOSE_UP else ""
     views = {
@@ -87,5 +88,5 @@ def linkage(rows: Sequence[Row], models_are: str) -> Figure | None:
         style.whole_numbers(axes.yaxis)
     label = "Models that link the pair"
     figure.colorbar(image, ax=panels, label=label, shrink=0.85, format=PercentFormatter(1))
-    style.note(figure, f"Over {len(models)} {models_are}.")
+    style.note(figure, f"Over {len(models)} {models_are}." if len(models) > 1 else "One model.")
     return figure
