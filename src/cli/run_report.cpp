@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ecga/suite.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/problem_options.hpp"
@@ -56,8 +57,11 @@ std::string fitness_text(const Optimiser& optimiser) {
 std::string solution_text(const Optimiser& optimiser) {
   Json fields;
   optimiser.put_result(Fields::writing(fields));
-  const Json& solution = fields["best_solution"];
-  const std::string text = solution.is_string() ? solution.get<std::string>() : json_line(solution);
+  return fields["best_solution"].is_string() ? fields["best_solution"].get<std::string>()
+                                             : json_line(fields["best_solution"]);
+}
+
+std::string shortened(const std::string& text) {
   return text.size() <= longest_solution_shown
              ? text
              : text.substr(0, 64) + "... (--json gives all of it)";
@@ -74,6 +78,7 @@ std::string progress_text(const Optimiser& optimiser, std::string_view status) {
 std::string run_summary(const Engine& engine, const Optimiser& optimiser, const Ending& ending,
                         const std::vector<TextRow>& own) {
   const Standing& standing = optimiser.standing();
+  const std::string solution = solution_text(optimiser);
   std::vector<TextRow> rows{
       {"problem", optimiser.goal().name},
       {"result", outcome(ending)},
@@ -85,8 +90,13 @@ std::string run_summary(const Engine& engine, const Optimiser& optimiser, const 
       {"peak memory", format_bytes(engine.backend().memory_peak())},
       {"back end", format_engine(engine)},
       {"seed", fmt::to_string(standing.seed)},
-      {"best solution", solution_text(optimiser)},
+      {"best solution", shortened(solution)},
   };
+  if (const Problem* problem = optimiser.goal().problem) {
+    if (const std::optional<std::string> fitting = repaired(*problem, solution)) {
+      rows.push_back({"after repair", shortened(*fitting)});
+    }
+  }
   const auto labelled = [&](std::string_view label) {
     return std::ranges::find_if(rows, [&](const TextRow& row) { return row.front() == label; });
   };

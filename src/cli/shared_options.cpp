@@ -80,7 +80,7 @@ OptionGroup stop_flags() {
           {
               {"target", "F", "stop at this fitness or better (default: the known optimum)"},
               {"max-generations", "G", "stop after this many generations"},
-              {"max-evaluations", "E", "begin no generation that would pass this many evaluations"},
+              {"max-evaluations", "E", "stop without passing this many evaluations"},
               {"max-seconds", "S", "stop after this many seconds"},
           }};
 }
