@@ -93,8 +93,8 @@ def test_the_handler_of_another_signal_ends_a_run_and_saves_it(python, tmp_path)
     python(
         """
         import signal, sys, ecga
-        signal.signal(signal.SIGALRM, lambda *_: sys.exit(7))
-        signal.setitimer(signal.ITIMER_REAL, 0.3)
+        signal.signal(signal.SIGVTALRM, lambda *_: sys.exit(7))
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.2)
         ecga.run(ecga.problems.Trap(20), population=500, tournament=1, target=21, max_seconds=1000,
                  checkpoint="ckpt", backend="cpu", threads=1)
         """,

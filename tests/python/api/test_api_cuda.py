@@ -1,0 +1,177 @@
+import gc
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from api_support import ON_CPU, of_bits, outcome, trap
+
+import ecga
+from ecga.problems import Trap
+
+pytestmark = pytest.mark.skipif(not ecga.has_gpu(), reason="needs a GPU")
+ON_GPU = {"backend": "cuda", "seed": 1}
+DLPACK_CUDA = 2
+
+
+@pytest.fixture(params=["torch", "cupy"])
+def arrays(request):
+    return pytest.importorskip(request.param)
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+def on_gpu_only(fitness):
+    def checked(rows):
+        assert rows.__dlpack_device__()[0] == DLPACK_CUDA
+        return fitness(rows)
+
+    return checked
+
+
+def odd_ones_less_even(rows):
+    return 1.0 * rows[:, 1::2].sum(1) - rows[:, ::2].sum(1)
+
+
+@of_bits
+@pytest.mark.parametrize(
+    ("length", "fitness"), [(1, odd_ones_less_even), (35, trap), (257, odd_ones_less_even)]
+)
+@pytest.mark.parametrize("minimize", [False, True])
+def test_gpu_arrays_give_the_run_of_numpy_on_the_cpu(arrays, optimise, length, fitness, minimize):
+    options = {"length": length, "minimize": minimize, "max_generations": 3}
+    expected = outcome(optimise(fitness, **options, **ON_CPU))
+    assert outcome(optimise(on_gpu_only(fitness), arrays=arrays, **options, **ON_GPU)) == expected
+    assert outcome(optimise(fitness, **options, **ON_GPU)) == expected
+
+
+def test_a_large_population_comes_in_several_batches(arrays):
+    sizes = []
+
+    def fitness(rows):
+        sizes.append(len(rows))
+        return trap(rows)
+
+    options = {"population": 300_001, "max_generations": 1, **ON_GPU}
+    result = ecga.run(fitness, 1005, arrays=arrays, **options)
+    assert outcome(result) == outcome(ecga.run(Trap(1005), **options))
+    assert sum(sizes) == result.evaluations
+    assert len(sizes) > 2
+
+
+def test_reals_stay_on_the_gpu_too(arrays):
+    def fitness(vectors):
+        return abs(vectors[:, 0]) + abs(vectors[:, 2])
+
+    options = {"dimension": 3, "bounds": (-1, 1), "population": 33, "runs": 2, "max_generations": 9}
+    result = ecga.de(on_gpu_only(fitness), arrays=arrays, **options, **ON_GPU)
+    assert outcome(result) == outcome(ecga.de(fitness, **options, **ON_GPU))
+    assert result.best_fitness == fitness(result.best_solution[None])[0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["bool", "uint8", "int8", "int16", "int32", "int64", "bfloat16", "half", "float", "double"],
+)
+def test_values_of_every_type_and_stride_are_read(torch, name):
+    def fitness(rows):
+        values = rows.sum(1) - (0 if name == "uint8" else 4)
+        return torch.stack([values + 1, values], 1).to(getattr(torch, name))[:, 1:]
+
+    options = {"length": 10, "minimize": True, "max_generations": 2, "arrays": torch, **ON_GPU}
+    expected = outcome(ecga.run(lambda rows: fitness(rows).double().cpu(), **options))
+    assert outcome(ecga.run(fitness, **options)) == expected
+
+
+def test_other_forms_of_answer_are_taken(torch):
+    options = {"length": 10, "population": 70, "max_generations": 2, **ON_GPU}
+    expected = outcome(ecga.run(trap, **options))
+    weight = torch.ones(1, device="cuda", requires_grad=True)
+    for fitness, more in [
+        (lambda rows: trap(rows) * weight, {"arrays": torch}),
+        (lambda rows: trap(rows).tolist(), {"arrays": torch}),
+        (lambda row: trap(row[None])[0], {"arrays": torch, "per_row": True}),
+        (lambda rows: trap(torch.from_numpy(rows).cuda()), {}),
+    ]:
+        assert outcome(ecga.run(fitness, **more, **options)) == expected
+    on_cpu = options | {"backend": "cpu", "arrays": torch}
+    assert outcome(ecga.run(trap, **on_cpu)) == expected
+
+
+def test_slow_work_on_a_side_stream_is_waited_for(torch):
+    side = torch.cuda.Stream()
+
+    def fitness(rows):
+        with torch.cuda.stream(side):
+            values = torch.zeros(len(rows), device="cuda")
+            torch.cuda._sleep(20_000_000)
+            return values.add_(trap(rows))
+
+    options = {"population": 2000, "max_generations": 4, **ON_GPU}
+    expected = outcome(ecga.run(Trap(50), **options))
+    assert outcome(ecga.run(fitness, 50, arrays=torch, **options)) == expected
+
+
+@of_bits
+def test_a_fitness_may_keep_or_change_its_gpu_array(arrays, optimise):
+    kept, copies = [], []
+
+    def fitness(rows):
+        values = trap(rows)
+        rows += 2
+        kept.append(rows)
+        copies.append(rows.tolist())
+        return values
+
+    options = {"length": 20, "max_generations": 2, **ON_GPU}
+    assert outcome(optimise(fitness, arrays=arrays, **options)) == outcome(
+        optimise(trap, **options)
+    )
+    gc.collect()
+    assert [rows.tolist() for rows in kept] == copies
+
+
+def test_nan_never_wins_on_the_gpu(arrays):
+    def fitness(rows):
+        return arrays.where(rows[:, 0] == 1, np.nan, -np.inf)
+
+    result = ecga.run(fitness, 9, arrays=arrays, max_generations=2, **ON_GPU)
+    assert (result.best_fitness, result.best_solution[0]) == (-np.inf, 0)
+
+
+@of_bits
+def test_a_failure_is_named_and_the_gpu_stays_usable(arrays, optimise):
+    for fitness, error, words in [
+        (lambda rows: rows, ecga.InputError, "not shape"),
+        (lambda rows: rows.sum(1) * 1j, ecga.InputError, "complex"),
+        (lambda rows: 1 / 0, ZeroDivisionError, "division"),
+    ]:
+        with pytest.raises(error, match=words):
+            optimise(fitness, 10, arrays=arrays, **ON_GPU)
+    assert ecga.run(Trap(20), **ON_GPU).solved
+
+
+def test_threads_share_the_gpu(torch):
+    def run(problem):
+        more = {} if isinstance(problem, Trap) else {"arrays": torch}
+        return outcome(ecga.run(problem, 100, target=100, **more, **ON_GPU))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(run, [Trap(100), trap] * 4)) == [run(Trap(100))] * 8
+
+
+def test_a_fork_of_a_process_that_used_the_gpu_takes_the_cpu(python):
+    out, _ = python("""
+        import multiprocessing, ecga
+        def where(backend):
+            try:
+                return ecga.run(ecga.problems.Trap(20), backend=backend).backend
+            except ecga.DeviceError as error:
+                return "spawn" in str(error)
+        print(where("auto"))
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            print(pool.map_async(where, ["auto", "cuda"]).get(60))
+    """)
+    assert out == "cuda\n['cpu', True]\n"
