@@ -1,7 +1,8 @@
 """Times runs from Python against the same runs of the program, and fitness functions in Python.
 
-Exits with 1 if the binding adds 10% or more to a built-in run. A call is timed whole, with its
-engine's start and its result. The program's time is its `seconds`, which leaves those out.
+A call is timed whole, with its engine's start and its result. The program's time is its `seconds`,
+which leaves those out, so a run of under 20 ms is shown but not judged. Exits with 1 if the call
+adds 10% or more to a longer one.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from ecga.problems import Rastrigin, Trap
 
 Array: TypeAlias = Any
 MOST_ADDED = 0.1
+SHORTEST_JUDGED = 0.02  # Seconds.
 CASES: list[tuple[str, ecga.problems.Problem, str, dict[str, int]]] = [
     ("run", Trap(550), "--length 550", {}),
     ("solve", Trap(2000, layout="shuffled"), "--length 2000 --layout shuffled", {}),
@@ -58,7 +60,7 @@ def built_in(program: str, common: dict[str, Any], repeats: int) -> bool:
             ours.append(seconds)
             outside.append(seconds - result.seconds)
         added = median(ours) / median(theirs) - 1
-        met &= added < MOST_ADDED
+        met &= added < MOST_ADDED or median(theirs) < SHORTEST_JUDGED
         print(
             f"{name:9} {1e3 * median(theirs):11.2f} {1e3 * median(ours):10.2f} {added:+7.1%}"
             f" {1e3 * median(outside):8.2f} ms"
@@ -67,15 +69,28 @@ def built_in(program: str, common: dict[str, Any], repeats: int) -> bool:
 
 
 def functions(libraries: list[str], common: dict[str, Any], repeats: int) -> None:
-    print("the 550-bit trap as a function")
+    print("the 550-bit trap as a function (on a GPU, its own time only queues the work)")
+    inside: list[float] = []
+
+    def fitness(rows: Array) -> Array:
+        start = time.perf_counter()
+        values = trap(rows)
+        inside.append(time.perf_counter() - start)
+        return values
+
     for name in ("run", "solve"):
         for library in libraries:
             arrays = importlib.import_module(library)
-            call = partial(getattr(ecga, name), trap, 550, arrays=arrays, target=550, **common)
-            result = call()
-            assert result.solved
-            seconds = median(timed(call)[0] for _ in range(repeats))
-            print(f"{name:6} {library:6} {1e3 * seconds:9.1f} ms, {result.evaluations} evaluations")
+            call = partial(getattr(ecga, name), fitness, 550, arrays=arrays, target=550, **common)
+            call(max_generations=1)  # Loads the library's kernels.
+            inside.clear()
+            times, results = zip(*(timed(call) for _ in range(repeats)), strict=True)
+            assert results[0].solved
+            print(
+                f"{name:6} {library:6} {1e3 * median(times):9.1f} ms,"
+                f" {sum(inside) / sum(times):4.0%} in the function,"
+                f" {results[0].evaluations} evaluations in {len(inside) // repeats} calls"
+            )
 
 
 def main() -> int:

@@ -202,6 +202,14 @@ Json progress_of(const Optimiser& optimiser) {
   return fields;
 }
 
+Function read_function(nb::handle function) {
+  return {.score = function.attr("score"),
+          .length = nb::cast<std::uint32_t>(function.attr("length")),
+          .reals = nb::cast<bool>(function.attr("reals")),
+          .minimize = nb::cast<bool>(function.attr("minimize")),
+          .takes_gpu_arrays = nb::cast<bool>(function.attr("takes_gpu_arrays"))};
+}
+
 nb::tuple optimise(const nb::str& name, const nb::dict& engine_options, nb::handle problem,
                    const nb::dict& options, const nb::dict& saving_options,
                    const Checkpoint* resume, nb::handle observe) {
@@ -215,9 +223,8 @@ nb::tuple optimise(const nb::str& name, const nb::dict& engine_options, nb::hand
   if (resume != nullptr) {
     saving.resume = *resume;
   }
-  const bool is_function = nb::isinstance<Function>(problem);
-  const Function none;
-  const Function& function = is_function ? nb::cast<const Function&>(problem) : none;
+  const bool is_function = !nb::isinstance<Subject>(problem);
+  const Function function = is_function ? read_function(problem) : Function();
   AnyProblem subject = is_function ? AnyProblem() : nb::cast<const Subject&>(problem).any();
 
   Call call;
@@ -329,6 +336,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 void define(nb::module_& module) {
+  nb::set_leak_warnings(false);  // Other libraries keep users' objects past the exit.
   nb::register_exception_translator(translate);
   module.attr("version") = ECGA_VERSION;
   module.def("has_gpu", has_gpu);
@@ -340,8 +348,6 @@ void define(nb::module_& module) {
       .def("evaluate_bits", evaluate_bits)
       .def("evaluate_reals", evaluate_reals);
   module.def("make_subject", make_subject);
-  nb::class_<Function>(module, "Function")
-      .def(nb::init<nb::object, std::uint32_t, bool, bool, bool>());
   nb::class_<Checkpoint>(module, "Checkpoint").def("describe", describe_checkpoint);
   module.def("read_checkpoint", read_checkpoint);
 

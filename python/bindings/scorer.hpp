@@ -13,7 +13,7 @@
 
 namespace ecga::python {
 
-/// A Python fitness, as ecga._function wraps it.
+/// The fields of ecga._function.Function.
 struct Function {
   /// score(rows, values) fills the NumPy array `values`, or else returns an array on the GPU.
   nb::object score;

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ecga._function import Function
+
 version: str
 
 def has_gpu() -> bool: ...
@@ -20,19 +22,6 @@ class Subject:
     def evaluate_reals(self, vectors: NDArray[np.float64], /) -> list[float]: ...
 
 def make_subject(flags: dict[str, Any], /) -> Subject: ...
-
-class Function:
-    """A Python fitness. `score` fills its second argument, or returns an array on the GPU."""
-
-    def __init__(
-        self,
-        score: Callable[[Any, NDArray[np.float64]], object],
-        length: int,
-        reals: bool,
-        minimize: bool,
-        takes_gpu_arrays: bool,
-        /,
-    ) -> None: ...
 
 class Checkpoint:
     def describe(self) -> dict[str, Any]: ...

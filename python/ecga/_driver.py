@@ -8,7 +8,7 @@ import numpy as np
 
 from ecga import _core, problems
 from ecga._errors import InputError
-from ecga._function import scorer
+from ecga._function import Function, scorer
 from ecga._options import given, path_of, plain, take_engine_options
 from ecga._results import Result, record
 
@@ -21,7 +21,7 @@ FUNCTION_CHECKPOINT_SECONDS = 1
 
 def _function(
     fitness: Callable[[Any], object], size: str, stored: dict[str, Any], settings: dict[str, Any]
-) -> _core.Function:
+) -> Function:
     """`size` is "length" or "dimension"."""
     length = settings[size] if settings[size] is not None else stored.get("length")
     if length is None:
@@ -35,7 +35,7 @@ def _function(
     arrays = settings["arrays"]
     score = scorer(fitness, settings["per_row"], arrays)
     on_gpu = arrays is not None and arrays is not np
-    return _core.Function(score, length, size == "dimension", bool(minimize), on_gpu)
+    return Function(score, length, size == "dimension", bool(minimize), on_gpu)
 
 
 def _check_settings(problem: problems.Problem, size: str, settings: dict[str, Any]) -> None:
@@ -110,7 +110,7 @@ def optimise(
     elif saving and "checkpoint" not in saving:
         raise InputError("checkpoint_seconds needs checkpoint, a path")
 
-    subject: _core.Subject | _core.Function
+    subject: _core.Subject | Function
     if isinstance(problem, problems.Problem):
         _check_settings(problem, size, settings)
         subject, saving["notes"] = problem._subject, problems.to_notes(problem)
@@ -126,7 +126,7 @@ def optimise(
 
     if name == "de":  # It makes many generations in a step unless something needs each.
         every_save = saving.get("checkpoint_seconds") == 0
-        options["watched"] = bool(observe) or every_save or isinstance(subject, _core.Function)
+        options["watched"] = bool(observe) or every_save or isinstance(subject, Function)
 
     fields, failure = _core.optimise(name, engine, subject, options, saving, resume, observe)
     if failure is None:
@@ -135,8 +135,4 @@ def optimise(
     if isinstance(failure, KeyboardInterrupt):
         so_far = fields and _cut_short(fields)
         _attach(failure, record(result, so_far) if so_far and so_far["evaluations"] > 0 else None)
-    try:
-        raise failure
-    finally:
-        # Its traceback holds this frame, and a collector cannot see through the compiled module.
-        del failure, subject
+    raise failure

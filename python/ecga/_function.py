@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,20 @@ class ArrayLibrary(Protocol):
     """A module such as torch, cupy or jax.numpy."""
 
     def from_dlpack(self, array: Any, /) -> Any: ...
+
+
+Score: TypeAlias = Callable[[Any, NDArray[np.float64]], object]
+
+
+class Function(NamedTuple):
+    """A fitness, as the compiled module takes it."""
+
+    score: Score
+    """Given rows, it fills its second argument with their values, or returns those on the GPU."""
+    length: int
+    reals: bool
+    minimize: bool
+    takes_gpu_arrays: bool
 
 
 def _is_on_gpu(array: Any) -> bool:
@@ -57,10 +71,7 @@ def _check_shape(shape: tuple[int, ...], count: int) -> None:
         )
 
 
-def scorer(
-    fitness: Callable[[Any], object], per_row: bool, arrays: ArrayLibrary | None
-) -> Callable[[Any, NDArray[np.float64]], object]:
-    """What _core.Function takes."""
+def scorer(fitness: Callable[[Any], object], per_row: bool, arrays: ArrayLibrary | None) -> Score:
     if arrays is not None and not hasattr(arrays, "from_dlpack"):
         raise InputError(
             f"arrays must be a module with from_dlpack, such as torch, not {arrays!r:.40}"

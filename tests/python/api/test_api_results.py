@@ -129,7 +129,7 @@ def test_only_true_from_a_callback_stops_a_run(optimise):
     def callback(progress):
         return np.True_ if progress.generation == 1 else "other true values"
 
-    result = optimise(Trap(200), callback=callback, **ON_CPU)
+    result = optimise(ecga.problems.SpinGlass(100), target=1e9, callback=callback, **ON_CPU)
     assert (result.generations, result.stop_reason) == (1, "observer")
 
 
