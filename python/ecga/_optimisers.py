@@ -68,7 +68,7 @@ def run(
         seed: By default one is drawn, and reported in the result.
         target: Stop at this fitness or a better one. A known optimum is the default.
         max_generations: Stop after this many generations.
-        max_evaluations: Begin no generation that would pass this many evaluations.
+        max_evaluations: Stop without passing this many evaluations.
         max_seconds: Stop after this many seconds.
         callback: Called with the progress after each generation. Return True to stop.
         checkpoint: A file in which to save the run, on a timer and at its end.

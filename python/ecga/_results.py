@@ -45,6 +45,8 @@ class Result(_Brief, Generic[Variable]):
     """Of shape (length,)."""
     feasible: bool | None
     """None where the problem has no hard constraints."""
+    repaired_solution: NDArray[np.uint8] | None
+    """For a knapsack: the best solution, without the items that greedy repair drops."""
     solved: bool | None
     """None where there was no target."""
     stop_reason: str
@@ -187,8 +189,9 @@ def record(kind: type[Record], fields: Mapping[str, Any]) -> Record:
     """A dataclass from the compiled module's fields."""
     names: dict[str, dataclasses.Field[Any]] = vars(kind)["__dataclass_fields__"]
     values = {name: fields.get(name) for name in names}
-    if (best := values.get("best_solution")) is not None:
-        values["best_solution"] = bits_of_text(best) if isinstance(best, str) else np.array(best)
+    for name in ("best_solution", "repaired_solution"):
+        if (best := values.get(name)) is not None:
+            values[name] = bits_of_text(best) if isinstance(best, str) else np.array(best)
     if values.get("runs"):
         values["runs"] = [record(DeRun, run) for run in fields["runs"]]
     return kind(**values)

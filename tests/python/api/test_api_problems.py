@@ -73,6 +73,10 @@ def test_a_knapsacks_repaired_solution_is_the_programs(cli):
     fields = cli.json("evaluate", "--problem", "knapsack", "--solution", "1" * 20)
     packed = problems.Knapsack(20).repaired(np.ones(20))
     assert "".join(map(str, packed)) == fields["repaired_solution"] != "1" * 20
+    result = ecga.ga(problems.Knapsack(20), max_generations=1)
+    assert np.array_equal(
+        result.repaired_solution, problems.Knapsack(20).repaired(result.best_solution)
+    )
 
 
 def test_a_files_fitness_is_exact_and_infinite_where_infeasible(tmp_path):

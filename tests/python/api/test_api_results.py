@@ -24,7 +24,7 @@ NAME_THE_RUN = {
     "problem_name",
     "requested_population",
 }
-SOMETIMES = {"feasible", "median_fitness"}
+SOMETIMES = {"feasible", "median_fitness", "repaired_solution"}
 MEASURED = ("seconds", "peak_memory_bytes")
 
 
