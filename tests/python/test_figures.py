@@ -117,6 +117,7 @@ def test_a_fitness_that_falls_towards_zero_gets_a_logarithmic_axis(tmp_path, las
     (figure,) = draw(tmp_path).values()
     assert [y for _, y in curves(figure.axes[0])[0]] == values[1:]
     assert figure.axes[0].get_yscale() == scale
+    assert not any("$" in label.get_text() for label in figure.axes[0].get_yticklabels())
 
 
 def test_a_bisection_shows_the_commands_own_fit(tmp_path):

@@ -145,6 +145,8 @@ def _label_fitness(axes: Axes, row: Row, quantity: str, log_x: bool) -> None:
             axes.set_yscale("log")
         else:
             axes.set_yscale("symlog", linthresh=least)
+        # The usual labels are mathematical text, which the house style does not set.
+        axes.yaxis.set_major_formatter("{x:g}")
 
 
 def _is_grey_box(rows: Sequence[Row]) -> bool:
