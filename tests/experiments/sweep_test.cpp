@@ -287,7 +287,7 @@ TEST_F(Sweep, AFileThatASpreadsheetSavedWithoutLossIsRestored) {
   sweep(study, three);
   const std::string original = read_file(csv);
   resave(
-      [](Cells& cells, int line) {
+      [&](Cells& cells, int line) {
         if (line > 1) {
           at(cells, "solved") = at(cells, "solved") == "true" ? "TRUE" : "FALSE";
           at(cells, "population") = "200.0";
