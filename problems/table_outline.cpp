@@ -16,14 +16,18 @@ Cells cells_of(const Line& line, const Dialect& dialect) {
   return cells;
 }
 
-/// A spreadsheet's #N/A, #DIV/0! or #NAME? starts a damaged row, not a comment.
+/// A spreadsheet's #N/A, #NV, #DIV/0!, #NAME? or ### starts a damaged row, not a comment.
 bool is_comment(const Line& line) {
   const std::string_view text = trim(line.text);
   if (!text.starts_with('#')) {
     return false;
   }
   const std::string_view word = text.substr(0, text.find_first_of(",; \t"));
-  const bool is_error = word.size() > 2 && (word.ends_with('!') || word.ends_with('?'));
+  const bool is_cell =
+      text.size() > word.size() && text[word.size()] != ' ' &&
+      word.find_first_not_of("#/.ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string::npos &&
+      text.find_first_of("01", word.size()) != std::string::npos;
+  const bool is_error = word.size() > 2 && (is_cell || word.ends_with('!') || word.ends_with('?'));
   return !is_error && !word.starts_with("#N/");
 }
 
@@ -128,8 +132,10 @@ void read_header(const TextFile& file, std::span<const Line> above, Outline& out
   Line line = last_record(above);
   refuse_second_header(file, above, line, outline);
   const bool commented = is_comment(line);  // As numpy.savetxt writes a header.
-  line.text =
-      commented && trim(line.text).starts_with("# ") ? trim(line.text).substr(2) : line.text;
+  if (const std::string_view text = trim(line.text);
+      commented && text.starts_with("# ") && !text.starts_with("# of ")) {
+    line.text = text.substr(2);
+  }
   const Cells cells = cells_of(line, outline.dialect);
   const Cells row = cells_of(outline.rows.front(), outline.dialect);
   const std::size_t names = take_census(cells).filled;

@@ -25,7 +25,13 @@ Words::Words(const TextFile& file) : file_(&file), next_(file.rest().data()), la
 }
 
 bool Words::advance_lines() {
-  for (; *next_ != '\0' && (!percent_ends_ || *next_ != '%'); skip(Kind::blank)) {
+  const auto at_end = [&] {
+    if (*next_ == '%' && percent_ends_) {
+      return kind(next_ + 1 + std::strspn(next_ + 1, " \t0")) == Kind::line_end;
+    }
+    return *next_ == '\0';
+  };
+  for (; !at_end(); skip(Kind::blank)) {
     if (kind(next_) == Kind::line_end) {
       ++next_;
       starts_line_ = true;

@@ -26,7 +26,7 @@ class Words {
  public:
   explicit Words(const TextFile& file);
 
-  /// From here on, % ends the file.
+  /// From here on, a % with no text after it ends the file.
   void end_at_percent() { percent_ends_ = true; }
 
   /// The next word, on whatever line. Empty at the end.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "cli/run_records.hpp"
@@ -183,6 +184,9 @@ Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& 
   line.finish();
   ending.solved = narration.solved ? narration.solved() : ending.solved;
 
+  if (std::isnan(standing.best_fitness)) {
+    line.note("warning: every evaluation gave NaN");
+  }
   if (const std::string hint = resume_hint(ending.stop_reason, checkpoint); !hint.empty()) {
     line.note(hint);
   }
@@ -190,7 +194,8 @@ Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& 
     print_json(result_fields(engine, optimiser, ending));
   } else {
     print(run_summary(engine, optimiser, ending,
-                      narration.rows ? narration.rows() : std::vector<TextRow>()));
+                      narration.rows ? narration.rows() : std::vector<TextRow>(),
+                      arguments_.has("file") || arguments_.has("fitness")));
   }
   records.finish(optimiser);
   if (ioh) {

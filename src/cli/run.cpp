@@ -76,9 +76,7 @@ void run_ecga(const Arguments& given) {
             {"time", time_text(progress)}};
   };
   // A run that goes on past the optimum has solved the problem all the same.
-  const auto solved = [&] {
-    return is_solved(options.stop, goal_of(*problem), progress.best_fitness);
-  };
+  const auto solved = [&] { return is_solved(options.stop, goal_of(*problem), progress); };
   const Json named = problem_fields(choice);
   driver.run(engine, evolution,
              {.problem = &named,

@@ -61,8 +61,8 @@ std::string solution_text(const Optimiser& optimiser) {
                                              : json_line(fields["best_solution"]);
 }
 
-std::string shortened(const std::string& text) {
-  return text.size() <= longest_solution_shown
+std::string shortened(const std::string& text, bool whole) {
+  return whole || text.size() <= longest_solution_shown
              ? text
              : text.substr(0, 64) + "... (--json gives all of it)";
 }
@@ -76,7 +76,7 @@ std::string progress_text(const Optimiser& optimiser, std::string_view status) {
 }
 
 std::string run_summary(const Engine& engine, const Optimiser& optimiser, const Ending& ending,
-                        const std::vector<TextRow>& own) {
+                        const std::vector<TextRow>& own, bool whole) {
   const Standing& standing = optimiser.standing();
   const std::string solution = solution_text(optimiser);
   std::vector<TextRow> rows{
@@ -90,11 +90,11 @@ std::string run_summary(const Engine& engine, const Optimiser& optimiser, const 
       {"peak memory", format_bytes(engine.backend().memory_peak())},
       {"back end", format_engine(engine)},
       {"seed", fmt::to_string(standing.seed)},
-      {"best solution", shortened(solution)},
+      {"best solution", shortened(solution, whole)},
   };
   if (const Problem* problem = optimiser.goal().problem) {
     if (const std::optional<std::string> fitting = repaired(*problem, solution)) {
-      rows.push_back({"after repair", shortened(*fitting)});
+      rows.push_back({"after repair", shortened(*fitting, whole)});
     }
   }
   const auto labelled = [&](std::string_view label) {

@@ -14,9 +14,11 @@ namespace ecga::cli {
 /// The progress line, with the optimiser's own `status` in it.
 [[nodiscard]] std::string progress_text(const Optimiser& optimiser, std::string_view status);
 
-/// Each of `own` replaces the common row with its label, or else stands before "time".
+/// Each of `own` replaces the common row with its label, or else stands before "time". A long
+/// solution is cut short unless `whole`.
 [[nodiscard]] std::string run_summary(const Engine& engine, const Optimiser& optimiser,
-                                      const Ending& ending, const std::vector<TextRow>& own);
+                                      const Ending& ending, const std::vector<TextRow>& own,
+                                      bool whole);
 
 /// Such as "110 groups; 108 of 110 blocks found". `blocks` are the problem's true groups.
 [[nodiscard]] std::string groups_text(const Groups& groups, const Groups& blocks);

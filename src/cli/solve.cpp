@@ -37,8 +37,7 @@ void run_solver(const Arguments& given) {
           {"evaluations", fmt::format("{} full, {} partial", format_count(progress.evaluations),
                                       format_count(progress.partial_evaluations))});
     }
-    if (solver.has_proof() &&
-        !is_solved(solver.rules(), solver.goal(), progress.best_fitness).value_or(false)) {
+    if (solver.has_proof() && !is_solved(solver.rules(), solver.goal(), progress).value_or(false)) {
       own.push_back({"result", "stopped: proved that no string is better"});
     }
     return own;

@@ -50,9 +50,7 @@ Ending Optimiser::run(const std::function<Verdict()>& observe) {
   return {.solved = solved(), .stop_reason = *reason};
 }
 
-std::optional<bool> Optimiser::solved() const {
-  return is_solved(rules_, goal_, standing().best_fitness);
-}
+std::optional<bool> Optimiser::solved() const { return is_solved(rules_, goal_, standing()); }
 
 std::optional<StopReason> Optimiser::stop_reason() const {
   const Standing& now = standing();

@@ -25,17 +25,27 @@ void validate(const StopRules& rules) {
   }
 }
 
-bool reaches(Sense sense, double fitness, double goal) {
+bool reaches(Sense sense, long double fitness, double goal) {
   return sense == Sense::maximize ? fitness >= goal : fitness <= goal;
 }
 
-std::optional<bool> is_solved(const StopRules& rules, const Goal& goal, double fitness) {
+std::optional<bool> is_solved(const StopRules& rules, const Goal& goal, long double fitness) {
   const std::optional<double> target = rules.target ? rules.target : goal.optimum;
   if (target) {
     return reaches(goal.sense, fitness, *target);
   }
   return goal.bound && reaches(goal.sense, fitness, *goal.bound) ? std::optional(true)
                                                                  : std::nullopt;
+}
+
+std::optional<bool> is_solved(const StopRules& rules, const Goal& goal, const Standing& standing) {
+  if (goal.problem != nullptr && std::isfinite(standing.best_fitness)) {
+    if (const std::optional<std::int64_t> exact = goal.problem->exact_fitness(standing.best_score);
+        exact && rules.target) {
+      return is_solved(rules, goal, static_cast<long double>(*exact));
+    }
+  }
+  return is_solved(rules, goal, standing.best_fitness);
 }
 
 std::optional<StopReason> limit_reached(const StopRules& rules, const Spent& spent) {

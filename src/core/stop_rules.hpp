@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ecga/standing.hpp>
 #include <ecga/stop.hpp>
 #include <optional>
 
@@ -12,12 +13,15 @@ namespace ecga {
 void validate(const StopRules& rules);
 
 /// Whether `fitness` is as good as `goal` or better.
-[[nodiscard]] bool reaches(Sense sense, double fitness, double goal);
+[[nodiscard]] bool reaches(Sense sense, long double fitness, double goal);
 
 /// Whether `fitness` reaches the target, or else the optimum. Where there is neither it is
 /// empty, or true at the bound.
 [[nodiscard]] std::optional<bool> is_solved(const StopRules& rules, const Goal& goal,
-                                            double fitness);
+                                            long double fitness);
+/// The same for a run's best, with every digit where it is whole.
+[[nodiscard]] std::optional<bool> is_solved(const StopRules& rules, const Goal& goal,
+                                            const Standing& standing);
 
 /// What a run has used up.
 struct Spent {

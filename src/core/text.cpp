@@ -116,6 +116,11 @@ void TextFile::read(const std::filesystem::path& path) {
           "it is a workbook, or compressed other than once by gzip or xz: unpack it, or save it as "
           "text");
     }
+    if (constexpr std::size_t tar_mark = 257; text_.size() > tar_mark &&
+                                              text_.compare(tar_mark, 5, "ustar") == 0 &&
+                                              text_[tar_mark - 1] == '\0') {
+      throw InputError("it is a tar archive: unpack it, and give one of its files");
+    }
     if (!is_utf16(text_) && bytes.find('\0') != std::string_view::npos) {
       throw InputError("it holds zero bytes, so it is not text: save it as UTF-8");
     }

@@ -123,7 +123,7 @@ std::vector<Score> Scorer::score(const Trials& trials) {
   }
   read_ += scores.size();
   // Only between batches, whose sizes do not depend on the hardware.
-  if (is_new && is_solved(rules_, goal_, progress_.best_fitness).value_or(false)) {
+  if (is_new && is_solved(rules_, goal_, progress_).value_or(false)) {
     throw Stopped();
   }
   return scores;

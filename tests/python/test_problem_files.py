@@ -4,6 +4,7 @@ import io
 import lzma
 import resource
 import subprocess
+import tarfile
 
 import pytest
 
@@ -86,3 +87,50 @@ def test_samples_keep_the_header_and_the_linked_columns(ecga, tmp_path):
     result = ecga.json("model", "t.csv", "--samples", 50, "--seed", 7)
     assert (result["seed"], result["samples"]) == (7, ["".join(row) for row in drawn])
     assert "--samples" in ecga.refusal("model", "t.csv", "--samples", "1e9")
+
+
+@pytest.mark.parametrize("header", ["", "p wcnf 2 3 9\n"])
+def test_a_percent_sign_ends_the_clauses_only_when_it_stands_alone(ecga, tmp_path, header):
+    hard = "9" if header else "h"
+    (tmp_path / "a").write_text(f"{header}{hard} 1 0\n% soft clauses\n5 -1 0\n2 2 0\n% \n0\n")
+    result = ecga.json("solve", "--file", "a")
+    assert (result["best_solution"], result["best_fitness"]) == ("11", 5)
+
+
+@pytest.mark.parametrize("command", ["run", "solve", "ga"])
+def test_a_target_is_held_against_every_digit(ecga, tmp_path, command):
+    (tmp_path / "a").write_text(f"{2**53 + 1} 1 0\n{2**53 + 2} -1 0\n")
+    limit = ("--max-generations", 3, "--seed", 1)
+    assert not ecga.json(command, "--file", "a", "--target", 2**53, *limit)["solved"]
+    assert ecga.json(command, "--file", "a", "--target", 2**53 + 2, *limit)["solved"]
+
+
+def test_the_answer_to_a_file_is_printed_whole(ecga, tmp_path):
+    (tmp_path / "a").write_text("p cnf 3000 1\n1 0\n")
+    out, _ = ecga.end("solve", "--file", "a")
+    assert len(out.split()[-1]) == 3000
+
+
+def test_a_resumed_run_names_the_file_that_has_changed(ecga, tmp_path):
+    (tmp_path / "a.cnf").write_bytes(CNF)
+    ecga.end("run", "--file", "a.cnf", "--checkpoint", "saved")
+    (tmp_path / "a.cnf").write_bytes(CNF.replace(b"-1 0", b"1 0"))
+    assert "a.cnf' as it was then, and that has changed" in ecga.refusal("run", "--resume", "saved")
+
+
+def test_a_tar_archive_is_named_as_one(ecga, tmp_path):
+    (tmp_path / "a").write_bytes(CNF)
+    with tarfile.open(tmp_path / "a.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "a", "a")
+    assert "tar archive" in ecga.refusal("run", "--file", "a.tar.gz")
+
+
+@pytest.mark.parametrize("error", ["#NV", "###", "#N/A", "#WERT!"])
+def test_a_spreadsheets_error_in_the_first_column_is_no_comment(ecga, tmp_path, error):
+    (tmp_path / "t").write_text(f"a;b\n1;0\n{error};1\n0;1\n")
+    assert f"row 2, column 1 ('a'): '{error}'" in ecga.refusal("model", "t")
+
+
+def test_a_first_name_may_start_with_a_number_sign(ecga, tmp_path):
+    (tmp_path / "t").write_text("# of kids,married\n1,0\n0,1\n")
+    assert ecga.json("model", "t")["names"] == ["# of kids", "married"]
