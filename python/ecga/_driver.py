@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -47,6 +48,12 @@ def _check_settings(problem: problems.Problem, size: str, settings: dict[str, An
         raise InputError("per_row and arrays are for a fitness function")
 
 
+def _refuse_earlier_run(path: Path) -> None:
+    """One function cannot be told from another, so the file may be of a different problem."""
+    if path.is_file() and path.stat().st_size > 0:
+        raise InputError(f"{str(path)!r} exists: pass it as resume, remove it or choose another")
+
+
 def _observer(callback: Any, progress: type) -> Callable[[dict[str, Any]], bool] | None:
     if callback is None:
         return None
@@ -88,6 +95,10 @@ def optimise(
     problem = options.pop("problem")
     size = "dimension" if "dimension" in options else "length"
     settings = {key: options.pop(key, None) for key in (size, "minimize", "per_row", "arrays")}
+    if (maximize := options.pop("maximize", None)) is not None:
+        if settings["minimize"] == maximize:
+            raise InputError("maximize contradicts minimize")
+        settings["minimize"] = not maximize
     observe = _observer(options.pop("callback"), progress)
     engine = take_engine_options(options)
     saving = given({"checkpoint_seconds": options.pop("checkpoint_seconds")})
@@ -117,7 +128,12 @@ def optimise(
     elif isinstance(problem, type) and issubclass(problem, problems.Problem):
         raise InputError(f"{problem.__name__} is a class: make a problem with {problem.__name__}()")
     elif callable(problem):
+        if settings["per_row"] is None:
+            settings["per_row"] = "per_row" in stored.get("notes", {})
         subject = _function(problem, size, stored["problem"], settings)
+        saving["notes"] = {"per_row": "true"} if settings["per_row"] else {}
+        if resume is None and "checkpoint" in saving:
+            _refuse_earlier_run(Path(saving["checkpoint"]))
         saving.setdefault("checkpoint_seconds", FUNCTION_CHECKPOINT_SECONDS)
     else:
         raise InputError(

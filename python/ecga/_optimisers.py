@@ -34,7 +34,8 @@ def run(
     search: Search | None = None,
     partners: Count | None = None,
     minimize: bool | None = None,
-    per_row: bool = False,
+    maximize: bool | None = None,
+    per_row: bool | None = None,
     arrays: ArrayLibrary | None = None,
     seed: Count | None = None,
     target: Number | None = None,
@@ -63,6 +64,7 @@ def run(
         search: How models are built ("exact").
         partners: Links that "screened" keeps for each bit (8).
         minimize: Minimise the function. It is maximised by default.
+        maximize: The opposite of minimize.
         per_row: The function takes one row and returns one number.
         arrays: A module such as torch or cupy. The function gets its arrays, on the run's device.
         seed: By default one is drawn, and reported in the result.
@@ -94,7 +96,8 @@ def solve(
     *,
     black_box: bool | None = None,
     minimize: bool | None = None,
-    per_row: bool = False,
+    maximize: bool | None = None,
+    per_row: bool | None = None,
     arrays: ArrayLibrary | None = None,
     seed: Count | None = None,
     target: Number | None = None,
@@ -136,7 +139,8 @@ def ga(
     mutation: Number | None = None,
     elite: Count | None = None,
     minimize: bool | None = None,
-    per_row: bool = False,
+    maximize: bool | None = None,
+    per_row: bool | None = None,
     arrays: ArrayLibrary | None = None,
     seed: Count | None = None,
     target: Number | None = None,
@@ -187,7 +191,7 @@ def de(
     weight: Number | None = None,
     crossover: Number | None = None,
     runs: Count | None = None,
-    per_row: bool = False,
+    per_row: bool | None = None,
     arrays: ArrayLibrary | None = None,
     seed: Count | None = None,
     target: Number | None = None,

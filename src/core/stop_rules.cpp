@@ -19,6 +19,9 @@ void validate(const StopRules& rules) {
   if (rules.target && std::isnan(*rules.target)) {
     throw InputError("the target is not a number");
   }
+  if (rules.max_evaluations == 0U) {
+    throw InputError("the limit on evaluations must be at least 1");
+  }
   if (rules.max_seconds && !(*rules.max_seconds >= 0)) {
     throw InputError(
         fmt::format("the time limit must be 0 seconds or more, not {}", *rules.max_seconds));

@@ -1,6 +1,7 @@
 target_sources(ecga PRIVATE
   elimination.cpp
   hard_terms.cpp
+  known_strings.cpp
   learner.cpp
   linkage_tree.cpp
   polynomial.cpp

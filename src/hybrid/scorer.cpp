@@ -86,13 +86,20 @@ Scorer::Scorer(Backend& backend, const Goal& goal, const StopRules& rules, Solve
       journal_(journal),
       threads_(backend.threads()),
       tile_(narrowest_tile(goal.length)),
-      slices_(threads_) {}
+      slices_(threads_) {
+  if (!suits_gpu(goal.length)) {
+    known_.emplace(journal.ledger, goal.length);
+  }
+}
 
 std::uint64_t Scorer::tile_bytes(std::uint32_t length) { return widest_tile(length) / 8 * length; }
 
 void Scorer::begin(const StopSignal& stop) {
   stop_ = stop;
-  read_ = 0;
+  spent_ = read_ = 0;
+  if (known_) {
+    known_->begin();
+  }
 }
 
 Score Scorer::score(const String& string) {
@@ -102,6 +109,14 @@ Score Scorer::score(const String& string) {
 }
 
 std::vector<Score> Scorer::score(const Trials& trials) {
+  std::vector<Score> scores =
+      known_ ? known_->score(trials, [this](const Trials& fresh) { return ask(fresh); })
+             : ask(trials);
+  spent_ += scores.size();
+  return scores;
+}
+
+std::vector<Score> Scorer::ask(const Trials& trials) {
   std::vector<Score> scores(trials.size());
   std::size_t done = std::min(scores.size(), journal_.scores.size() - read_);
   std::copy_n(journal_.scores.data() + read_, done, scores.begin());

@@ -3,12 +3,14 @@
 #include <cstdint>
 #include <ecga/solve.hpp>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/goal.hpp"
 #include "core/stop_signal.hpp"
 #include "hybrid/device_scorer.hpp"
+#include "hybrid/known_strings.hpp"
 #include "hybrid/trials.hpp"
 
 namespace ecga::hybrid {
@@ -18,6 +20,13 @@ struct Journal {
   /// them back instead of asking the problem twice.
   std::vector<Score> scores;
   std::uint8_t has_varied = 0;  ///< The run has met two scores that differ.
+  Ledger ledger;
+
+  /// Ends a generation that was not cut short.
+  void settle() {
+    scores.clear();
+    ledger.settled = ledger.keys.size();
+  }
 };
 
 /// The only caller of the problem's evaluators. It counts the evaluations, keeps the best string,
@@ -34,8 +43,8 @@ class Scorer {
   [[nodiscard]] std::vector<Score> score(const Trials& trials);
   [[nodiscard]] Score score(const String& string);
 
-  /// Strings scored in this generation, those read back included.
-  [[nodiscard]] std::uint64_t spent() const { return read_; }
+  /// Trials of this generation, those that were known or read back included.
+  [[nodiscard]] std::uint64_t spent() const { return spent_; }
   [[nodiscard]] const StopSignal& stop() const { return stop_; }
   [[nodiscard]] const Problem& problem() const { return *goal_.problem; }
   [[nodiscard]] std::uint32_t threads() const { return threads_; }
@@ -46,6 +55,8 @@ class Scorer {
   [[nodiscard]] static bool suits_gpu(std::uint32_t length) { return length >= 1024; }
 
  private:
+  /// From the journal, or else from the problem.
+  [[nodiscard]] std::vector<Score> ask(const Trials& trials);
   /// Whether the GPU has taken these trials.
   bool load_on_device(const Trials& trials);
   /// As DeviceScorer::score().
@@ -59,6 +70,8 @@ class Scorer {
   Journal& journal_;
   std::uint32_t threads_;
   StopSignal stop_;
+  std::optional<KnownStrings> known_;  ///< Only of short strings, whose repeats are many.
+  std::uint64_t spent_ = 0;
   std::size_t read_ = 0;
   std::size_t tile_ = 0;  ///< Strings in one call. It follows the clock, and shapes no result.
   std::vector<std::vector<std::uint64_t>> slices_;  ///< Of each thread.

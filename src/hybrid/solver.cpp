@@ -96,7 +96,7 @@ bool Solver::step(const StopSignal& stop) {
   }
   cut_short_ = false;
   progress.groups.clear();
-  journal_.scores.clear();
+  journal_.settle();
   progress.generations += is_counted ? 0 : 1;
   return true;
 }

@@ -88,6 +88,7 @@ void keep(Archive& archive, Solver::State& state, hybrid::Journal& journal) {
   archive(pyramid.recent, pyramid.levels, pyramid.hashes, pyramid.climbers, pyramid.evaluations);
   archive(state.steps, state.searched_monomials, state.enumerated, state.best_score,
           state.sweeps_at_best, state.mixed_at_best, journal.scores, journal.has_varied);
+  archive(journal.ledger.keys, journal.ledger.scores, journal.ledger.settled);
 }
 
 bool is_valid(const Polynomial& model, std::uint32_t length) {
@@ -171,7 +172,9 @@ void Solver::restore(const Fields& fields, std::string_view bulk) {
   fields.keep("groups", progress.groups);
   Archive archive(bulk);
   keep(archive, state_, journal_);
+  const hybrid::Ledger& ledger = journal_.ledger;
   if (!archive.is_at_end() || progress.best_solution.size() != problem_.length() ||
+      ledger.settled > std::min(ledger.keys.size(), ledger.scores.size()) ||
       !is_valid(state_, problem_.length())) {
     throw InputError("its fields contradict each other");
   }

@@ -4,6 +4,7 @@
 #include <ecga/suite.hpp>
 #include <ecga/terms.hpp>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -184,13 +185,18 @@ void expect_plain_scores(BackendKind backend, std::uint32_t length, std::uint32_
     one.add(bases[1], flips);
     several.add(bases[3 * i / count], flips);
   }
+  const bool remembers = !Scorer::suits_gpu(length);
+  std::set<String> distinct;
   for (const Trials& trials : {cut, one, several}) {
     const std::vector<Score> scores = bench.scorer.score(trials);
+    for (std::uint32_t i = 0; remembers && i < count; ++i) {
+      distinct.insert(trials.string(i));
+    }
     for (std::uint32_t i = 0; i < count; i += 1 + (count / 400)) {
       ASSERT_EQ(scores[i], plain_score(*bench.problem, trials.string(i))) << length << ' ' << i;
     }
   }
-  EXPECT_EQ(bench.progress.evaluations, 3 * count);
+  EXPECT_EQ(bench.progress.evaluations, remembers ? distinct.size() : std::size_t{3} * count);
   EXPECT_EQ(score(*bench.problem, bench.progress.best_solution),
             std::ranges::max(bench.journal.scores));
 }

@@ -8,6 +8,7 @@
 #include <ecga/suite.hpp>
 #include <limits>
 #include <numeric>
+#include <set>
 #include <tuple>
 
 #include "core/stored_run.hpp"
@@ -154,6 +155,23 @@ std::vector<std::pair<std::unique_ptr<Problem>, SolveOptions>> runs_of_each_meth
   add(std::make_unique<FunctionProblem>(48, root_of_traps, FunctionOptions{.thread_safe = true}),
       true, 25);
   return runs;
+}
+
+TEST(Solve, ScoresNoShortStringTwice) {
+  for (const std::uint32_t length : {12, 64, 100}) {
+    std::set<std::vector<int>> seen;
+    const FunctionProblem problem(length, [&](Bits x) {
+      std::vector<int> bits;
+      for (const int bit : x) {
+        bits.push_back(bit);
+      }
+      seen.insert(bits);
+      return root_of_traps(x);
+    });
+    const SolveResult result = solve_on(1, problem, {.stop = {.max_evaluations = 6000}, .seed = 1});
+    EXPECT_EQ(result.evaluations, length == 12 ? 4096 : 6000);
+    EXPECT_EQ(seen.size(), result.evaluations);
+  }
 }
 
 TEST(Solve, GivesOneResultForASeedOnAnyNumberOfThreads) {

@@ -85,3 +85,21 @@ def test_a_checkpoint_stays_put_when_the_working_directory_changes(tmp_path, mon
         seed=1,
     )
     assert list(tmp_path.rglob("ckpt")) == [tmp_path / "ckpt"]
+
+
+def test_a_function_is_resumed_per_row_and_never_started_over_its_file(tmp_path):
+    path = tmp_path / "run.ckpt"
+    options = {"per_row": True, "maximize": False, "seed": 1, **ON_CPU}
+    ecga.ga(sum, 20, max_generations=1, checkpoint=path, **options)
+    saved = path.read_bytes()
+    with pytest.raises(ecga.InputError, match="pass it as resume"):
+        ecga.ga(max, 20, max_generations=1, checkpoint=path, **options)
+    assert path.read_bytes() == saved
+    resumed = ecga.ga(sum, resume=path, max_generations=2, backend="cpu")
+    assert outcome(resumed) == outcome(ecga.ga(sum, 20, max_generations=2, **options))
+    assert resumed.sense == "min"
+
+
+def test_a_limit_of_no_evaluations_is_refused():
+    with pytest.raises(ecga.InputError, match="at least 1"):
+        ecga.solve(Trap(10), max_evaluations=0, **ON_CPU)
