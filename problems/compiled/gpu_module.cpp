@@ -75,6 +75,7 @@ GpuModule::GpuModule(const std::string& image) {
   check(driver().load(&module_, image.c_str()), "loading compiled code");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver.
 GpuModule::~GpuModule() {
   // Only a broken device fails here, and the next call on it says so.
   if (driver().push(context_) == CUDA_SUCCESS) {

@@ -14,11 +14,12 @@ namespace {
 
 class StudyCommand : public ProgramTest {
  protected:
-  /// The lines of a runs.csv that were written to their end.
+  /// The rows of a runs.csv that were written to their end. The header grows with the first.
   [[nodiscard]] std::multiset<std::string> whole_lines(const std::string& directory) const {
     std::istringstream text(read(directory + "/runs.csv"));
     std::multiset<std::string> lines;
-    for (std::string line; std::getline(text, line) && !text.eof();) {
+    std::string line;
+    for (std::getline(text, line); std::getline(text, line) && !text.eof();) {
       lines.insert(line);
     }
     return lines;
@@ -45,8 +46,7 @@ TEST_F(StudyCommand, TwentyKillsLoseAndDoubleNoRow) {
     ASSERT_TRUE(std::ranges::includes(now, finished));
     finished = now;
   }
-  const std::size_t kept = std::max<std::size_t>(finished.size(), 1) - 1;
-  EXPECT_EQ(json_of(command + "killed").at("new_runs"), 300 - kept);
+  EXPECT_EQ(json_of(command + "killed").at("new_runs"), 300 - finished.size());
   EXPECT_TRUE(std::ranges::includes(whole_lines("killed"), finished));
   json_of(command + "unbroken");
   EXPECT_EQ(results_in(path("killed")), results_in(path("unbroken")));

@@ -196,7 +196,7 @@ def test_a_directory_without_results_is_refused(tmp_path, capsys):
 
 
 def test_without_matplotlib_it_says_what_to_install(tmp_path):
-    package = Path(style.__file__).parents[2]
+    package = Path(__file__).parents[2] / "python"
     ended = subprocess.run(
         [sys.executable, "-S", "-m", "ecga.plot", tmp_path],
         env=os.environ | {"PYTHONPATH": str(package)},

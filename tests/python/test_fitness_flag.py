@@ -158,7 +158,7 @@ def test_a_checkpoint_knows_its_source_by_content(ecga, tmp_path):
     ecga.json(*words, 1, "--checkpoint", "saved")
     (tmp_path / "moved.cpp").write_text(CHANGES)
     (tmp_path / "f.cpp").write_text(returning(1))
-    assert "of the problem" in ecga.refusal("run", "--resume", "saved")
+    assert "f.cpp' as it was then" in ecga.refusal("run", "--resume", "saved")
     rest = ecga.json("run", "--resume", "saved", "--fitness", "moved.cpp", "--max-generations", 3)
     assert rest["population_hash"] == whole["population_hash"]
 

@@ -68,7 +68,7 @@ def test_a_checkpoint_of_another_run_is_refused(tmp_path):
         ({"problem": Trap(20), "resume": path}, "of the problem"),
         ({"problem": trap, "length": 25, "resume": path}, "length 20"),
         ({"problem": trap, "tournament": 3, "resume": path}, "tournament is 16, not 3"),
-        ({"problem": trap, "length": 20, "seed": 2, "checkpoint": path}, "seed is 1"),
+        ({"problem": trap, "length": 20, "seed": 2, "resume": path}, "seed is 1"),
     ]:
         with pytest.raises(ecga.InputError, match=words):
             ecga.run(backend="cpu", **options)
