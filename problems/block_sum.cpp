@@ -35,9 +35,13 @@ HWY_INLINE Bits load_some(const std::uint64_t* words, std::size_t count) {
   if (count >= lanes) {
     return hn::LoadU(tag, words);
   }
+#if HWY_MEM_OPS_MIGHT_FAULT
   std::array<std::uint64_t, lanes> padded{};
   std::copy_n(words, count, padded.begin());
   return hn::LoadU(tag, padded.data());
+#else
+  return hn::MaskedLoad(hn::FirstN(tag, count), tag, words);
+#endif
 }
 
 HWY_INLINE void count_true(std::span<const std::uint32_t> literals, BitView strings,

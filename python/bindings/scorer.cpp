@@ -96,8 +96,8 @@ Scorer::Answer Scorer::ask(const std::shared_ptr<void>& rows, std::size_t count,
       on_failure();
     }
     // A function of single rows has given the values before the one that failed.
-    const auto last = std::find_if(values.rbegin(), values.rend(),
-                                   [](double value) { return !std::isnan(value); });
+    const auto last = std::ranges::find_if(values.rbegin(), values.rend(),
+                                           [](double value) { return !std::isnan(value); });
     unscored_ += static_cast<std::uint64_t>(last - values.rbegin());
   }
   return answer;
