@@ -64,7 +64,7 @@ struct RandomSum {
 
 TEST(Terms, RefuseAWrongVariableOrNumberOfValues) {
   Terms terms(3);
-  const auto add = [&](auto how, std::vector<std::uint32_t> inputs, std::size_t values) {
+  const auto add = [&](auto how, const std::vector<std::uint32_t>& inputs, std::size_t values) {
     return [=, &terms] { (terms.*how)(inputs, std::vector<Score>(values)); };
   };
   EXPECT_TRUE(testing::refuses(add(&Terms::add_table, {0, 3}, 4), "variable 3"));
