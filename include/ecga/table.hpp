@@ -18,4 +18,16 @@ struct BinaryTable {
 /// InputError that names the file, the line and the cause.
 [[nodiscard]] BinaryTable read_table(const std::filesystem::path& path);
 
+/// Named columns of finite numbers, all of one length.
+struct NumberTable {
+  std::vector<std::string> names{};  ///< One for each column.
+  std::vector<std::vector<double>> columns{};
+};
+
+/// Reads a table of numbers as a spreadsheet saves it, but for the columns named in `ignored`,
+/// which may hold anything. Without a header the columns are x0, x1 and so on. Throws an InputError
+/// that names the file, the line, the column and the cause.
+[[nodiscard]] NumberTable read_numbers(const std::filesystem::path& path,
+                                       const std::vector<std::string>& ignored = {});
+
 }  // namespace ecga

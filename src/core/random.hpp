@@ -27,6 +27,10 @@ enum class Purpose : std::uint8_t {
   ga_mutate = 14,
   de_start = 15,
   de_trial = 16,
+  gp_start = 17,
+  gp_breed = 18,
+  gp_genes = 19,
+  gp_cases = 20,
 };
 
 /// 128 random bits.
