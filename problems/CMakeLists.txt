@@ -1,4 +1,6 @@
 target_sources(ecga PRIVATE table.cpp table_cells.cpp table_outline.cpp)
+target_sources(ecga PRIVATE
+  number_cells.cpp number_outline.cpp number_records.cpp number_table.cpp)
 add_subdirectory(files)
 add_subdirectory(compiled)
 target_sources(ecga PRIVATE function_problem.cpp)

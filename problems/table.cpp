@@ -115,8 +115,7 @@ class RowReader {
 
   [[noreturn]] void fail_cell(std::uint32_t row, std::size_t place, std::string_view cause) const {
     file_.fail(outline_.rows[row].number,
-               fmt::format("row {}, column {}{}: {}", row + 1, place + 1,
-                           name(place).empty() ? "" : " (" + quote(name(place)) + ")", cause));
+               fmt::format("row {}, {}: {}", row + 1, column_label(place, name(place)), cause));
   }
 
   [[noreturn]] void fail_missing(std::uint32_t row, std::size_t place) const {

@@ -4,18 +4,21 @@
 #include <array>
 #include <cmath>
 
+#include "core/names.hpp"
 #include "core/text.hpp"
 
 namespace ecga::table {
 namespace {
 
-/// The end of the first cell. Separators between its quotes belong to it.
+/// The end of the first cell. Separators and line breaks between its quotes belong to it.
+template <bool many_lines>
 std::size_t cell_end(std::string_view line, char separator) {
   bool quoted = false;
   bool may_quote = true;
   for (std::size_t i = 0; i < line.size(); ++i) {
     const char letter = line[i];
-    if (!quoted && (letter == separator || (separator == ' ' && letter == '\t'))) {
+    if (!quoted && (letter == separator || (separator == ' ' && letter == '\t') ||
+                    (many_lines && (letter == '\n' || letter == '\r')))) {
       return i;
     }
     if (letter == '"' && may_quote) {
@@ -64,11 +67,11 @@ std::optional<Spelling> number_spelling(std::string_view cell) {
 
 }  // namespace
 
-void split(std::string_view line, const Dialect& dialect, Cells& cells) {
+void split(std::string_view line, const Dialect& dialect, Cells& cells, std::size_t most) {
   cells.clear();
-  while (true) {
+  while (cells.size() < most) {
     line = dialect.separator == ' ' ? trim(line) : line;
-    const std::size_t end = cell_end(line, dialect.separator);
+    const std::size_t end = cell_end<false>(line, dialect.separator);
     cells.push_back(unquote(trim(line.substr(0, end))));
     if (end == line.size()) {
       break;
@@ -80,12 +83,50 @@ void split(std::string_view line, const Dialect& dialect, Cells& cells) {
   }
 }
 
+Extent measure_record(std::string_view text, char separator) {
+  for (std::size_t start = 0;;) {
+    const std::size_t end = start + cell_end<true>(text.substr(start), separator);
+    const std::string_view cell = trim(text.substr(start, end - start));
+    if (cell.find_first_of("\r\n") != std::string_view::npos &&
+        (!cell.ends_with('"') || std::ranges::count(cell, '"') % 2 == 1)) {
+      return {.size = end, .unclosed = true};
+    }
+    if (end == text.size() || text[end] == '\n' || text[end] == '\r') {
+      return {.size = end};
+    }
+    start = end + 1;
+  }
+}
+
+bool is_empty_line(std::string_view line) {
+  return line.find_first_not_of(" \t,;\"") == std::string_view::npos;
+}
+
+bool is_comment_line(std::string_view line) {
+  const std::string_view text = trim(line);
+  if (!text.starts_with('#')) {
+    return false;
+  }
+  const std::string_view word = text.substr(0, text.find_first_of(",; \t"));
+  const bool is_cell =
+      text.size() > word.size() && text[word.size()] != ' ' &&
+      word.find_first_not_of("#/.ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string::npos &&
+      text.find_first_of("01", word.size()) != std::string::npos;
+  const bool is_error = word.size() > 2 && (is_cell || word.ends_with('!') || word.ends_with('?'));
+  return !is_error && !word.starts_with("#N/");
+}
+
 std::string unescape(std::string_view cell) {
   std::string text;
   for (std::size_t i = 0; i < cell.size(); i += cell.substr(i).starts_with("\"\"") ? 2 : 1) {
     text += cell[i];
   }
   return text;
+}
+
+std::string column_label(std::size_t place, std::string_view name) {
+  std::string label = "column " + std::to_string(place + 1);
+  return name.empty() ? label : label + " (" + quote(name) + ")";
 }
 
 std::optional<Spelling> spelling_of(std::string_view cell) {

@@ -16,26 +16,12 @@ Cells cells_of(const Line& line, const Dialect& dialect) {
   return cells;
 }
 
-/// A spreadsheet's #N/A, #NV, #DIV/0!, #NAME? or ### starts a damaged row, not a comment.
-bool is_comment(const Line& line) {
-  const std::string_view text = trim(line.text);
-  if (!text.starts_with('#')) {
-    return false;
-  }
-  const std::string_view word = text.substr(0, text.find_first_of(",; \t"));
-  const bool is_cell =
-      text.size() > word.size() && text[word.size()] != ' ' &&
-      word.find_first_not_of("#/.ABCDEFGHIJKLMNOPQRSTUVWXYZ") == std::string::npos &&
-      text.find_first_of("01", word.size()) != std::string::npos;
-  const bool is_error = word.size() > 2 && (is_cell || word.ends_with('!') || word.ends_with('?'));
-  return !is_error && !word.starts_with("#N/");
-}
+bool is_comment(const Line& line) { return is_comment_line(line.text); }
 
-/// Spreadsheets save an empty row as its separators.
 std::vector<Line> filled_lines(TextFile& file) {
   std::vector<Line> lines;
   while (const std::optional<std::string_view> text = file.next_line()) {
-    if (text->find_first_not_of(" \t,;\"") != std::string_view::npos) {
+    if (!is_empty_line(*text)) {
       lines.push_back({.text = *text, .number = file.line_number()});
     }
   }

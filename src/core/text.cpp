@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <fstream>
+#include <memory>
 #include <system_error>
 #include <utility>
 
@@ -36,12 +38,49 @@ bool is_utf16(std::string_view bytes) {
   return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
 }
 
-/// gzip, xz, zstd, zip or bzip2.
+/// .xlsx and .ods are zip archives. The other mark is that of .xls.
+bool is_workbook(std::string_view bytes) {
+  return bytes.starts_with("PK\x03\x04") || bytes.starts_with("\xd0\xcf\x11\xe0");
+}
+
+/// gzip, xz, zstd or bzip2.
 bool is_compressed(std::string_view bytes) {
   return std::ranges::any_of(
-             std::array{"\x1f\x8b"sv, "\xfd\x37zXZ"sv, "\x28\xb5\x2f\xfd"sv, "PK\x03\x04"sv},
+             std::array{"\x1f\x8b"sv, "\xfd\x37zXZ"sv, "\x28\xb5\x2f\xfd"sv},
              [bytes](std::string_view magic) { return bytes.starts_with(magic); }) ||
          (bytes.starts_with("BZh") && bytes.substr(0, 10).ends_with("1AY&SY"));
+}
+
+/// Gives `take` the text in another encoding, a block at a time. False if it is not in `from`.
+template <class Take>
+bool convert(std::string_view text, const char* from, const char* to, const Take& take) {
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open(to, from), iconv_close);
+  std::string block(std::size_t{1} << 16U, '\0');
+  char* next = const_cast<char*>(text.data());  // iconv only reads it.
+  for (std::size_t unread = text.size(); unread > 0;) {
+    char* end = block.data();
+    std::size_t room = block.size();
+    if (iconv(converter.get(), &next, &unread, &end, &room) == SIZE_MAX && errno != E2BIG) {
+      return false;
+    }
+    take(std::string_view(block.data(), end));
+  }
+  return true;
+}
+
+std::optional<std::string> to_utf8(std::string_view text, const char* from) {
+  std::string utf8;
+  const bool sound = convert(text, from, "UTF-8", [&](std::string_view block) { utf8 += block; });
+  return sound ? std::optional(std::move(utf8)) : std::nullopt;
+}
+
+bool is_utf8(std::string_view text) {
+  unsigned char bits = 0;
+  for (const char letter : text) {
+    bits |= static_cast<unsigned char>(letter);
+  }
+  // From UTF-8 to itself, iconv would let codes past Unicode's last through.
+  return bits < 0x80 || convert(text, "UTF-8", "UTF-16", [](std::string_view) {});
 }
 
 void check_size(std::uintmax_t bytes) {
@@ -54,8 +93,23 @@ void check_size(std::uintmax_t bytes) {
 }  // namespace
 
 std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
+  const auto is_blank = [](char letter) { return letter == ' ' || letter == '\t'; };
+  while (!text.empty() && is_blank(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_blank(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line(text.begin(), std::ranges::find_if(text, [](char letter) {
+                                return letter == '\n' || letter == '\r';
+                              }));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
+  return line;
 }
 
 std::string lower_case(std::string_view text) {
@@ -111,10 +165,14 @@ void TextFile::read(const std::filesystem::path& path) {
       text_.reserve(std::max<std::size_t>(unpack_allowance, 2 * text_.size()));
     }
     text_ += bytes;
-    if (is_compressed(text_)) {
+    if (is_workbook(text_)) {
       throw InputError(
-          "it is a workbook, or compressed other than once by gzip or xz: unpack it, or save it as "
-          "text");
+          "it is a workbook, such as .xlsx or .ods, or compressed by zip: save the sheet as CSV, "
+          "or "
+          "unpack it");
+    }
+    if (is_compressed(text_)) {
+      throw InputError("it is compressed other than once by gzip or xz: unpack it");
     }
     if (constexpr std::size_t tar_mark = 257; text_.size() > tar_mark &&
                                               text_.compare(tar_mark, 5, "ustar") == 0 &&
@@ -128,30 +186,32 @@ void TextFile::read(const std::filesystem::path& path) {
 }
 
 void TextFile::decode_utf16() {
-  std::string utf8(text_.size() / 2 * 3, '\0');
-  char* from = text_.data();
-  char* to = utf8.data();
-  std::size_t unread = text_.size();
-  std::size_t room = utf8.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  utf8.resize(utf8.size() - room);
-  if (unread != 0 || utf8.find('\0') != std::string::npos) {
+  std::optional<std::string> utf8 = to_utf8(text_, "UTF-16");
+  if (!utf8 || utf8->find('\0') != std::string::npos) {
     fail("it starts as UTF-16, but is not valid UTF-16: save it as UTF-8");
   }
-  text_ = std::move(utf8);
+  text_ = std::move(*utf8);
+}
+
+void TextFile::ensure_utf8() {
+  if (is_utf8(rest())) {
+    return;
+  }
+  std::optional<std::string> utf8 = to_utf8(rest(), "WINDOWS-1252");
+  if (!utf8) {
+    fail("it is not in UTF-8, UTF-16 or Windows-1252: save it as UTF-8");
+  }
+  text_ = std::move(*utf8);
+  next_ = 0;
 }
 
 std::optional<std::string_view> TextFile::next_line() {
-  if (next_ >= text_.size()) {
+  std::string_view text = rest();
+  if (text.empty()) {
     return std::nullopt;
   }
-  const std::string_view rest = std::string_view(text_).substr(next_);
-  const std::string_view line(rest.begin(), std::ranges::find_if(rest, [](char letter) {
-                                return letter == '\n' || letter == '\r';
-                              }));
-  next_ += line.size() + (rest.substr(line.size()).starts_with("\r\n") ? 2 : 1);
+  const std::string_view line = take_line(text);
+  next_ = text_.size() - text.size();
   ++line_number_;
   return line;
 }

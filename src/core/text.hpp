@@ -13,6 +13,9 @@ namespace ecga {
 /// Without the spaces and tabs around it.
 [[nodiscard]] std::string_view trim(std::string_view text);
 
+/// Takes the first line off `text`, and returns it without its LF, CRLF or CR.
+std::string_view take_line(std::string_view& text);
+
 /// With its ASCII letters in lower case.
 [[nodiscard]] std::string lower_case(std::string_view text);
 
@@ -28,6 +31,9 @@ class TextFile {
  public:
   /// Throws InputError when the file cannot be read or is not text.
   explicit TextFile(const std::filesystem::path& path);
+
+  /// Reads text that is not valid UTF-8 as Windows-1252. Call it before taking any of the text.
+  void ensure_utf8();
 
   /// The next line, without its ending. It lives as long as the file.
   [[nodiscard]] std::optional<std::string_view> next_line();

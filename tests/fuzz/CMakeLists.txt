@@ -13,7 +13,8 @@ add_compile_options(-O1 -gline-tables-only
   -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-file(GLOB file_readers ${root}/problems/files/*.cpp ${root}/problems/table*.cpp)
+file(GLOB file_readers
+  ${root}/problems/files/*.cpp ${root}/problems/number*.cpp ${root}/problems/table*.cpp)
 add_library(parsers STATIC targets.cpp ${file_readers}
   ${root}/problems/landscapes.cpp
   ${root}/problems/term_problem.cpp
@@ -29,7 +30,7 @@ target_include_directories(parsers PUBLIC ${root} ${root}/include ${root}/src ${
 target_compile_definitions(parsers PRIVATE HWY_COMPILE_ONLY_STATIC)
 target_link_libraries(parsers PUBLIC fmt::fmt hwy::hwy LibLZMA::LibLZMA ZLIB::ZLIB)
 
-foreach(parser clauses illigal nk quadratic table)
+foreach(parser clauses illigal nk numbers quadratic table)
   add_executable(fuzz_${parser} fuzzer.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE ECGA_PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE parsers)

@@ -1,10 +1,12 @@
 #include "fuzz/targets.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <ecga/error.hpp>
 #include <ecga/problem_file.hpp>
 #include <ecga/table.hpp>
 #include <initializer_list>
+#include <set>
 #include <stdexcept>
 
 #include "ecga/illigal_file.hpp"
@@ -89,6 +91,23 @@ void table(const char* path) {
     require(read.names.empty() || read.names.size() == read.rows.length(),
             "a header names every column");
   });
+}
+
+void numbers(const char* path) {
+  for (const std::vector<std::string>& ignored : {std::vector<std::string>{}, {"x0"}}) {
+    accept_or_refuse([&] {
+      const NumberTable read = read_numbers(path, ignored);
+      require(!read.columns.empty() && !read.columns[0].empty(), "a table has cells");
+      const std::set names(read.names.begin(), read.names.end());
+      require(names.size() == read.columns.size() && !names.contains(""),
+              "every column has a name of its own");
+      for (const std::vector<double>& column : read.columns) {
+        require(column.size() == read.columns[0].size() &&
+                    std::ranges::all_of(column, [](double value) { return std::isfinite(value); }),
+                "the columns are finite, and of one length");
+      }
+    });
+  }
 }
 
 void illigal(const char* path) {

@@ -8,6 +8,7 @@ void clauses(const char* path);
 void quadratic(const char* path);
 void nk(const char* path);
 void table(const char* path);
+void numbers(const char* path);
 void illigal(const char* path);
 
 }  // namespace ecga::fuzz

@@ -2,6 +2,9 @@ ecga_add_tests(problems suite_test.cpp table_test.cpp)
 # The suite is scored on each vector target.
 target_link_libraries(test_problems PRIVATE hwy::hwy)
 
+ecga_add_tests(numbers number_table_test.cpp)
+target_compile_options(test_numbers PRIVATE -O0)
+
 ecga_add_tests(fitness compiled_test.cpp function_problem_test.cpp)
 target_compile_options(test_fitness PRIVATE -O0)
 target_compile_definitions(test_fitness PRIVATE

@@ -210,6 +210,7 @@ TEST(Parsers, SurviveTheFuzzersSeedsAndFindings) {
   const std::map<std::string, void (*)(const char*)> targets{{"clauses", fuzz::clauses},
                                                              {"illigal", fuzz::illigal},
                                                              {"nk", fuzz::nk},
+                                                             {"numbers", fuzz::numbers},
                                                              {"quadratic", fuzz::quadratic},
                                                              {"table", fuzz::table}};
   for (const auto& [name, target] : targets) {
