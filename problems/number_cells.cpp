@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <span>
 #include <string>
@@ -143,7 +144,7 @@ std::optional<Number> parse_magnitude(std::string_view text, std::string_view un
     fraction = take_digits(text);
     plain.add(".");
     plain.add(fraction);
-    if (fraction.empty() && number.mark == ',') {
+    if (fraction.empty() && text.empty() && number.mark == ',') {
       return std::nullopt;
     }
   }
@@ -168,9 +169,7 @@ std::optional<Number> parse_magnitude(std::string_view text, std::string_view un
   return number;
 }
 
-}  // namespace
-
-std::optional<Number> parse_number(std::string_view cell) {
+std::optional<Number> parse_formatted(std::string_view cell) {
   if (cell.size() > Plain::longest_cell) {
     return std::nullopt;
   }
@@ -188,6 +187,32 @@ std::optional<Number> parse_number(std::string_view cell) {
     return Number{.value = word == "true" ? 1.0 : 0.0, .unit = truth_unit};
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Number> parse_number(std::string_view cell) {
+  // Most cells are like -12.5 or 1,5e3, and leave no doubt. They take half of the time this way.
+  std::array<char, 32> copy;
+  std::string_view rest = cell.substr(cell.starts_with('-') ? 1 : 0);
+  const std::size_t whole = take_digits(rest).size();
+  const char mark = starts_with_mark(rest) ? rest[0] : '\0';
+  const bool doubtful = mark != 0 && (rest.size() == 1 || (rest.size() == 4 && whole <= 3));
+  if (whole == 0 || doubtful || cell.size() > copy.size()) {
+    return parse_formatted(cell);
+  }
+  std::string_view plain = cell;
+  if (mark == ',') {
+    std::ranges::copy(cell, copy.begin());
+    copy[cell.size() - rest.size()] = '.';
+    plain = {copy.data(), cell.size()};
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+  if (error != std::errc{} || end != plain.data() + plain.size()) {
+    return parse_formatted(cell);
+  }
+  return Number{.value = value, .mark = mark};
 }
 
 bool is_missing(std::string_view cell) {

@@ -41,13 +41,12 @@ Fit fit_of(const std::vector<Record>& records) {
     double digits = 0;
     double digits_read = 0;
     for (const std::string_view cell : record.cells) {
-      const double own = std::max(count_digits(cell), parse_number(cell) ? 1.0 : 0.0);
+      const double number = parse_number(cell) ? 1 : 0;
+      const double own = std::max(count_digits(cell), number);  // TRUE counts as one.
       filled += cell.empty() ? 0 : 1;
+      numbers += number;
       digits += own;
-      if (own > 0 && parse_number(cell)) {
-        numbers += 1;
-        digits_read += own;
-      }
+      digits_read += number * own;
     }
     if (record.cells.size() > 1 && numbers > 0) {
       // A separator that parts nothing may be a stray blank at the end of the line.

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <ecga/table.hpp>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "core/names.hpp"
@@ -57,8 +59,10 @@ class NumberReader {
   NumberTable read() && {
     for (; outline_.rows.next(record_); ++rows_) {
       read_row();
+      std::swap(record_, last_);
     }
     settle_doubts();
+    refuse_totals();
     NumberTable table;
     for (std::size_t place = 0; place < columns_.size(); ++place) {
       if (columns_[place].kept) {
@@ -214,6 +218,25 @@ class NumberReader {
     }
   }
 
+  /// With its label in an ignored column, a spreadsheet's last row of sums would pass for data.
+  void refuse_totals() const {
+    const auto is_label = [](std::string_view cell) {
+      const std::string label = lower_case(cell);
+      return label.find("total") != std::string::npos || label.starts_with("sum") ||
+             label.starts_with("gesamt");
+    };
+    const auto ends_in_sum = [](const Column& column) {
+      const std::vector<double>& values = column.values;
+      return values.size() > 3 &&
+             std::abs(std::reduce(values.begin(), values.end() - 1) - values.back()) <
+                 1e-3 * std::abs(values.back()) &&
+             std::ranges::count(values, values.back()) == 1;
+    };
+    if (std::ranges::any_of(last_.cells, is_label) && std::ranges::any_of(columns_, ends_in_sum)) {
+      file_.fail(last_.line, "this row holds the totals of those above it: remove it");
+    }
+  }
+
   [[nodiscard]] const std::string& name(std::size_t place) const {
     return outline_.columns[place].name;
   }
@@ -301,6 +324,7 @@ class NumberReader {
   std::size_t kept_ = 0;
   std::size_t rows_ = 0;  ///< Before the one being read,
   Record record_;         ///< which is this.
+  Record last_;           ///< The last that was read whole.
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "core/names.hpp"
 #include "core/text.hpp"
+#include "problems/number_cells.hpp"
 
 namespace ecga::table {
 namespace {
@@ -53,26 +54,25 @@ std::optional<Spelling> number_spelling(std::string_view cell) {
   if (cell.size() > 1 && cell[0] == '0' && cell[1] >= '0' && cell[1] <= '9') {
     return std::nullopt;
   }
-  std::string text(cell);
-  std::ranges::replace(text, ',', '.');
-  if (constexpr std::string_view minus_sign = "\u2212"; text.starts_with(minus_sign)) {
-    text.replace(0, minus_sign.size(), "-");
-  }
-  const std::optional<double> number = parse_real(text);
-  if (!number || (*number != 0 && std::abs(*number) != 1)) {
+  // (1) is a name here, not an accountant's -1.
+  const std::optional<Number> number = cell.starts_with('(') ? std::nullopt : parse_number(cell);
+  if (!number || !number->unit.empty() || (number->value != 0 && std::abs(number->value) != 1)) {
     return std::nullopt;
   }
-  return Spelling{.value = static_cast<std::int8_t>(*number)};
+  return Spelling{.value = static_cast<std::int8_t>(number->value)};
 }
 
 }  // namespace
 
 void split(std::string_view line, const Dialect& dialect, Cells& cells, std::size_t most) {
   cells.clear();
+  const bool is_plain = dialect.separator != ' ' && line.find('"') == std::string_view::npos;
   while (cells.size() < most) {
     line = dialect.separator == ' ' ? trim(line) : line;
-    const std::size_t end = cell_end<false>(line, dialect.separator);
-    cells.push_back(unquote(trim(line.substr(0, end))));
+    const std::size_t end = is_plain ? std::min(line.find(dialect.separator), line.size())
+                                     : cell_end<false>(line, dialect.separator);
+    const std::string_view cell = unquote(trim(line.substr(0, end)));
+    cells.emplace_back(cell.data(), cell.size());
     if (end == line.size()) {
       break;
     }

@@ -296,6 +296,21 @@ TEST(NumberTable, NeverDropsADamagedFirstRow) {
   EXPECT_TRUE(is_refused("Anna,\nBob,1\n", "line 1", {"x0"}));
 }
 
+TEST(NumberTable, TakesNoTotalsForARow) {
+  const std::string rows = "n,x\na,1\nb,2\nc,4\n";
+  EXPECT_TRUE(is_refused(rows + "Total:,7\n,\n", "line 5: this row holds the totals", {"n"}));
+  EXPECT_EQ(table_of(rows + "d,7\n", {"n"}).columns, (Columns{{1, 2, 4, 7}}));
+  EXPECT_EQ(table_of(rows + "summer,8\n", {"n"}).columns, (Columns{{1, 2, 4, 8}}));
+}
+
+TEST(NumberTable, ReadsPlainAndFormattedCellsAlike) {
+  for (const std::string cell :
+       {"0", "12", "1.", "0.25", "1,5", "12.3456", "1234,567", "1e3", "1,5E-03", "1.5e1", "007"}) {
+    EXPECT_EQ(values_of({cell}), values_of({"+" + cell})) << cell;
+    EXPECT_EQ(values_of({"-" + cell}), values_of({"\u2212" + cell})) << cell;
+  }
+}
+
 TEST(NumberTable, SaysWhenAFileIsNoTable) {
   EXPECT_TRUE(is_refused("", "no rows"));
   EXPECT_TRUE(is_refused("# note\n;;\n", "no rows"));
