@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 
 #include "problems/number_cells.hpp"
@@ -32,10 +33,11 @@ std::vector<Content> contents_of(Rows records) {
   std::vector<std::size_t> numbers;
   std::size_t rows = 0;
   for (const Record& record : records) {
-    contents.resize(std::max(contents.size(), width_of(record.cells)));
+    const std::size_t width = width_of(record.cells);
+    contents.resize(std::max(contents.size(), width));
     numbers.resize(contents.size());
     bool any = false;
-    for (std::size_t place = 0; place < width_of(record.cells); ++place) {
+    for (std::size_t place = 0; place < width; ++place) {
       const bool number = is_number(record.cells[place]);
       numbers[place] += number ? 1 : 0;
       any = any || number;
@@ -51,13 +53,15 @@ std::vector<Content> contents_of(Rows records) {
   return contents;
 }
 
-/// How many cells count 0, 1, 2 and so on, as pandas names the columns of an array.
+/// How many cells count 0, 1, 2 and so on, as pandas names the columns of an array. They may follow
+/// the empty name of an index, and no other number may follow them.
 std::size_t count_numbering(std::span<const std::string_view> cells) {
+  cells = cells.subspan(cells[0].empty() ? 1 : 0);
   std::size_t count = 0;
   while (count < cells.size() && cells[count] == std::to_string(count)) {
     ++count;
   }
-  return count;
+  return std::ranges::none_of(cells.subspan(count), is_number) ? count : 0;
 }
 
 /// Whether the first column counts the rows, from 0 or 1.
@@ -164,9 +168,8 @@ class Top {
   /// pandas' ",0,1,2", above an index. A row that lacks its first cell has no 0 under the gap.
   [[nodiscard]] bool numbers_columns(std::size_t i) const {
     const Cells& cells = records_[i].cells;
-    const std::size_t count = cells[0].empty() ? count_numbering(std::span(cells).subspan(1)) : 0;
-    return count > 0 && i + 1 < records_.size() && records_[i + 1].cells[0] == "0" &&
-           std::ranges::none_of(std::span(cells).subspan(1 + count), is_number);
+    return cells[0].empty() && count_numbering(cells) > 0 && i + 1 < records_.size() &&
+           records_[i + 1].cells[0] == "0";
   }
 
   [[nodiscard]] bool fits(const Cells& cells) const {
@@ -212,15 +215,17 @@ void refuse_doubtful_start(const TextFile& file, Rows titles, Rows rows) {
               "this may be the name of one column, or a title above several: name each column, or "
               "put a line 'sep=;' first if there is one");
   }
-  const auto has_whole_number = [](const Record& row) {
-    return std::ranges::any_of(row.cells, [](std::string_view cell) {
-      const std::optional<Number> number = parse_number(cell);
-      return number && number->mark == 0;
-    });
+  // 0,1 is a likely row, unless every row under it is written with decimals.
+  const auto starts_whole = [start = rows[0].cells[0].empty() ? 1 : 0](const Record& row) {
+    return std::ranges::any_of(row.cells | std::views::drop(start) | std::views::take(2),
+                               [](std::string_view cell) {
+                                 const std::optional<Number> number = parse_number(cell);
+                                 return number && number->mark == 0;
+                               });
   };
   const std::size_t count = count_numbering(rows[0].cells);
-  if (count == rows[0].cells.size() && rows.size() > 1 &&
-      (count > 2 || (count == 2 && std::ranges::none_of(rows.subspan(1), has_whole_number)))) {
+  if (rows.size() > 1 &&
+      (count > 2 || (count == 2 && std::ranges::none_of(rows.subspan(1), starts_whole)))) {
     file.fail(rows[0].line,
               "this may be a row, or the numbers of the columns: replace it with their names, or "
               "put their names above it");

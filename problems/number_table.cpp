@@ -76,6 +76,7 @@ class NumberReader {
  private:
   void check_ignored() const {
     std::vector<std::string_view> names;
+    names.reserve(columns_.size());
     for (const Heading& heading : outline_.columns) {
       names.emplace_back(heading.name);
     }
