@@ -59,6 +59,7 @@ add_subdirectory(python)
 
 # These do little work, and under the sanitizers they compile several times faster so.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+  target_compile_options(ecga_optimisers PRIVATE -O0)
   target_compile_options(ecga_experiments PRIVATE -O0)
   target_compile_options(ecga_cli PRIVATE -O0)
 endif()

@@ -14,6 +14,7 @@
 #include "problems/block_sum.hpp"
 #include "problems/generators.hpp"
 #include "problems/lazy_terms.hpp"
+#include "problems/order.hpp"
 #include "problems/term_sum.hpp"
 
 namespace ecga {

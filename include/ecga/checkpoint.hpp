@@ -26,10 +26,9 @@ class Checkpoint {
   [[nodiscard]] const StopRules& stop() const;
   [[nodiscard]] const Notes& notes() const;
 
-  /// Not public API.
-  [[nodiscard]] const StoredRun& stored() const { return *stored_; }
-
  private:
+  friend const StoredRun& contents_of(const Checkpoint& checkpoint);
+
   std::shared_ptr<const StoredRun> stored_;
 };
 

@@ -35,7 +35,7 @@ struct EngineOptions {
   Shortcuts shortcuts{};
 };
 
-/// A processor that can run ECGA.
+/// A processor that an Engine can use.
 struct Device {
   BackendKind backend = BackendKind::cpu;
   std::string name{};
@@ -65,10 +65,9 @@ class Engine {
   /// What the constructor took. No run's time includes it.
   [[nodiscard]] double startup_seconds() const { return startup_seconds_; }
 
-  /// Not public API.
-  [[nodiscard]] Backend& backend() const { return *backend_; }
-
  private:
+  friend Backend& backend_of(const Engine& engine);
+
   std::unique_ptr<Backend> backend_;
   double startup_seconds_ = 0;
 };

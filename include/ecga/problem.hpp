@@ -11,7 +11,7 @@
 
 namespace ecga {
 
-/// The longest string that any command takes.
+/// The longest string that any optimiser takes.
 inline constexpr std::uint32_t max_length = 1U << 24U;
 
 class Terms;
@@ -36,14 +36,15 @@ class Problem {
   [[nodiscard]] virtual std::uint32_t length() const = 0;
   [[nodiscard]] virtual Sense sense() const { return Sense::maximize; }
 
-  /// Writes one score for each string.
+  /// Writes one score for each string. Higher is better, whatever the sense.
   virtual void evaluate(BitView strings, std::span<Score> scores) const = 0;
 
   /// Whether several threads may call evaluate() at once. If not, only the thread that began the
   /// run calls it, with large batches.
   [[nodiscard]] virtual bool thread_safe() const { return true; }
 
-  /// A score in the problem's own terms.
+  /// A score in the problem's own terms. A problem that minimises, or whose scores come from
+  /// score_of(), must override it.
   [[nodiscard]] virtual double fitness(Score score) const { return static_cast<double>(score); }
 
   /// The fitness where it is a whole number, which fitness() rounds past 2^53.

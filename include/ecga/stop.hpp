@@ -7,14 +7,14 @@
 
 namespace ecga {
 
-/// A run ends at the first rule that holds, or when its population has converged.
+/// A run ends at the first rule that holds, or when its optimiser can go no further.
 struct StopRules {
   /// Stop at this fitness or a better one. A known optimum is the default.
   std::optional<double> target{};
   std::optional<std::uint64_t> max_generations{};
   /// Never passed: a generation that would pass it is not begun.
   std::optional<std::uint64_t> max_evaluations{};
-  /// Gives up the generation in progress, if it is still building its model.
+  /// May give up the generation in progress, but waits for strings that are being scored.
   std::optional<double> max_seconds{};
   /// Set it from any thread or a signal handler to end the run as max_seconds does.
   const std::atomic<bool>* interrupt = nullptr;

@@ -24,15 +24,12 @@ enum class Layout : std::uint8_t {
 struct SuiteOptions {
   std::string problem = "trap";  ///< One of suite_names().
   std::uint32_t length = 550;
-  std::uint32_t order = 5;  ///< Bits in a block or a table, where has_order().
+  std::uint32_t order = 5;  ///< Bits in a block or a table, where there is a choice.
   Layout layout = Layout::tight;
   std::uint64_t instance_seed = 1;  ///< Chooses the shuffled layout, and a random instance.
 };
 
 [[nodiscard]] std::vector<std::string> suite_names();
-
-/// Whether SuiteOptions::order may change this problem. It may for any outside the suite.
-[[nodiscard]] bool has_order(std::string_view problem);
 
 /// A problem of the suite. Throws InputError for options that describe none.
 [[nodiscard]] std::unique_ptr<Problem> make_suite_problem(const SuiteOptions& options);

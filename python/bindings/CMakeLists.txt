@@ -8,13 +8,10 @@ cmake_path(GET nanobind_cmake PARENT_PATH nanobind_home)
 file(COPY ${nanobind_home}/ DESTINATION ${PROJECT_BINARY_DIR}/nanobind PATTERN *.py* EXCLUDE)
 find_package(nanobind CONFIG REQUIRED PATHS ${PROJECT_BINARY_DIR}/nanobind/cmake NO_DEFAULT_PATH)
 
-# What needs no Python, and so is built alike for every version of it. A module cannot link
-# ecga_experiments, which is not position-independent.
-add_library(ecga_python_support STATIC rows.cpp
-  ${PROJECT_SOURCE_DIR}/src/experiments/optimisers.cpp
-  ${PROJECT_SOURCE_DIR}/src/experiments/result_fields.cpp)
+# What needs no Python, and so is built alike for every version of it.
+add_library(ecga_python_support STATIC rows.cpp)
 set_target_properties(ecga_python_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_libraries(ecga_python_support PUBLIC ecga ecga_internal)
+target_link_libraries(ecga_python_support PUBLIC ecga_optimisers)
 if(ECGA_CUDA)
   target_sources(ecga_python_support PRIVATE gpu.cu)
   target_compile_options(ecga_python_support PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${ecga_cuda_flags}>")

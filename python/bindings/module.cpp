@@ -174,7 +174,7 @@ Checkpoint read_checkpoint(const nb::str& path) {
 }
 
 nb::object describe_checkpoint(const Checkpoint& checkpoint) {
-  const StoredRun& stored = checkpoint.stored();
+  const StoredRun& stored = contents_of(checkpoint);
   Json fields;
   fields["optimiser"] = stored.kind;
   fields["problem"] = identity_fields(stored.problem);
@@ -230,7 +230,7 @@ nb::tuple optimise(const nb::str& name, const nb::dict& engine_options, nb::hand
   Call call;
   const Json result = without_gil([&] {
     Engine engine(wanted);
-    Scorer scorer(function, call, engine.backend().gpu() != nullptr);
+    Scorer scorer(function, call, backend_of(engine).gpu() != nullptr);
     const BitsFunction bits(scorer);
     const RealsFunction reals(scorer);
     if (is_function) {

@@ -57,7 +57,7 @@ Arguments read_checkpoints(std::string_view command, const Arguments& given,
                            const OptionGroup& problem, CheckpointOptions& saving) {
   Arguments arguments = given;
   if (const std::optional<std::string> path = given.text("resume")) {
-    const StoredRun& stored = saving.resume.emplace(*path).stored();
+    const StoredRun& stored = contents_of(saving.resume.emplace(*path));
     if (stored.kind != command) {
       given.fail("resume", fmt::format("{} is a checkpoint of the command {}", quote_path(*path),
                                        quote(stored.kind)));

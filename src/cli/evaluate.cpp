@@ -38,8 +38,8 @@ Score score_solution(const Arguments& arguments, const Problem& problem) {
     return score(problem, string.string(0));
   }
   const Engine engine(options);
-  get_ready(problem, engine.backend().gpu() != nullptr);
-  return score_on(engine.backend(), problem, string);
+  get_ready(problem, backend_of(engine).gpu() != nullptr);
+  return score_on(backend_of(engine), problem, string);
 }
 
 void evaluate_solution(const Arguments& arguments) {

@@ -12,7 +12,7 @@
 #include "core/files.hpp"
 #include "core/names.hpp"
 #include "ecga/illigal_file.hpp"
-#include "kernels/scored_backend.hpp"
+#include "kernels/backend.hpp"
 
 namespace ecga::cli {
 namespace {
@@ -125,7 +125,7 @@ void GenerationReport::print(const Evolution& evolution, Backend& backend,
   if (!generations_ && !population_) {
     return;
   }
-  const std::vector<Score> scores = present_scores(backend, 0, progress.population);
+  const std::vector<Score> scores = backend.scores(0, progress.population);
   if (generations_) {
     const auto best = static_cast<std::uint32_t>(std::ranges::max_element(scores) - scores.begin());
     write(

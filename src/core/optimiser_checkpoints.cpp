@@ -36,7 +36,7 @@ void Optimiser::set_checkpoints(CheckpointOptions options) {
   saving_ = std::move(options);
   // Not kept, since it may take gigabytes.
   if (const std::optional<Checkpoint> from = std::exchange(saving_.resume, std::nullopt)) {
-    take_up(from->stored());
+    take_up(contents_of(*from));
   }
   if (!saving_.path.empty()) {
     check_replaceable(saving_.path);

@@ -20,7 +20,6 @@ enum class Purpose : std::uint8_t {
   model_sample = 7,
   solve_start = 8,
   solve_order = 9,
-  solve_donor = 10,
   solve_probe = 11,
   ga_select = 12,
   ga_cross = 13,

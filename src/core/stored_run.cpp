@@ -64,6 +64,8 @@ StoredRun read_stored_run(const std::filesystem::path& path) {
 Checkpoint::Checkpoint(const std::filesystem::path& path)
     : stored_(std::make_shared<const StoredRun>(read_stored_run(path))) {}
 
+const StoredRun& contents_of(const Checkpoint& checkpoint) { return *checkpoint.stored_; }
+
 const std::string& Checkpoint::optimiser() const { return stored_->kind; }
 const Standing& Checkpoint::standing() const { return stored_->standing; }
 const StopRules& Checkpoint::stop() const { return stored_->stop; }

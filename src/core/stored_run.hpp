@@ -28,6 +28,8 @@ struct StoredRun {
   std::string bulk{};
 };
 
+[[nodiscard]] const StoredRun& contents_of(const Checkpoint& checkpoint);
+
 /// Replaces the file at run.path.
 void write_stored_run(StoredRun run);
 

@@ -6,9 +6,11 @@
 #include <ecga/terms.hpp>
 #include <utility>
 
+#include "core/term_list.hpp"
+
 namespace ecga {
 
-void Terms::add_table(std::span<const std::uint32_t> variables, std::span<const Score> values) {
+void TermList::add_table(std::span<const std::uint32_t> variables, std::span<const Score> values) {
   if (variables.size() > 30 || values.size() != std::size_t{1} << variables.size()) {
     throw InputError(fmt::format("a table of {0} variables needs 2^{0} values, but has {1}",
                                  variables.size(), values.size()));
@@ -20,7 +22,7 @@ void Terms::add_table(std::span<const std::uint32_t> variables, std::span<const 
   add(std::move(inputs), 0, values);
 }
 
-void Terms::add_count(std::span<const std::uint32_t> literals, std::span<const Score> values) {
+void TermList::add_count(std::span<const std::uint32_t> literals, std::span<const Score> values) {
   if (values.size() != literals.size() + 1) {
     throw InputError(fmt::format("a count of {} literals needs {} values, but has {}",
                                  literals.size(), literals.size() + 1, values.size()));
@@ -34,7 +36,7 @@ void Terms::add_count(std::span<const std::uint32_t> literals, std::span<const S
   add(std::move(inputs), negated, values);
 }
 
-void Terms::add(std::vector<Input> inputs, std::size_t origin, std::span<const Score> values) {
+void TermList::add(std::vector<Input> inputs, std::size_t origin, std::span<const Score> values) {
   std::ranges::sort(inputs, {}, &Input::variable);
   if (!inputs.empty() && inputs.back().variable >= length_) {
     throw InputError(fmt::format("a term reads variable {}, but the length is {}",
@@ -54,5 +56,25 @@ void Terms::add(std::vector<Input> inputs, std::size_t origin, std::span<const S
   const auto [least, most] = std::ranges::minmax(values);
   reach_ += std::max(std::abs(static_cast<double>(least)), std::abs(static_cast<double>(most)));
 }
+
+Terms::Terms(std::uint32_t length) : list_(std::make_unique<TermList>(length)) {}
+Terms::Terms(const Terms& other) : list_(std::make_unique<TermList>(*other.list_)) {}
+Terms::Terms(Terms&&) noexcept = default;
+Terms& Terms::operator=(const Terms& other) { return *this = Terms(other); }
+Terms& Terms::operator=(Terms&&) noexcept = default;
+Terms::~Terms() = default;
+
+void Terms::add_table(std::span<const std::uint32_t> variables, std::span<const Score> values) {
+  list_->add_table(variables, values);
+}
+
+void Terms::add_count(std::span<const std::uint32_t> literals, std::span<const Score> values) {
+  list_->add_count(literals, values);
+}
+
+std::uint32_t Terms::length() const { return list_->length(); }
+std::size_t Terms::size() const { return list_->size(); }
+
+const TermList& list_of(const Terms& terms) { return *terms.list_; }
 
 }  // namespace ecga

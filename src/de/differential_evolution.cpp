@@ -1,17 +1,14 @@
 #include "de/differential_evolution.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <ecga/error.hpp>
 #include <limits>
 #include <utility>
 
-#include "core/names.hpp"
 #include "core/stop_rules.hpp"
 #include "de/selection.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/cpu/host.hpp"
+#include "kernels/room.hpp"
 #include "problems/compiled/ready.hpp"
 
 namespace ecga {
@@ -24,28 +21,23 @@ using differential::Setup;
 /// What a step aims to take when nobody watches. It bounds the wait for an interrupt.
 constexpr double stride_seconds = 0.02;
 
-void require_room(std::uint64_t needed, std::uint64_t available, std::string_view where) {
-  if (needed > available) {
-    throw InputError(fmt::format(
-        "differential evolution needs {} of {}, but {} is available: lower the population, the "
-        "dimension or the runs",
-        format_bytes(needed), where, format_bytes(available)));
-  }
-}
-
-void require_room(Backend& backend, const Setup& setup) {
+void require_memory(Backend& backend, const Setup& setup) {
+  const auto require = [](const Room& room, std::uint64_t needed) {
+    require_room(room, needed, "differential evolution",
+                 "lower the population, the dimension or the runs");
+  };
   const std::uint64_t bounds = setup.dimension * sizeof(Interval);
   const std::uint64_t best_vectors = std::uint64_t{setup.runs} * setup.dimension * sizeof(double);
   // The summary, the progress and the result each hold every run's best.
   const std::uint64_t host = bounds + (3 * (best_vectors + (setup.runs * sizeof(DeRun))));
   const std::uint64_t arrays = differential::Offsets(setup).end;
   if (backend.gpu() == nullptr) {
-    require_room(arrays + host, backend.memory_available(), "memory");
+    require(room_on(backend), arrays + host);
     return;
   }
   const std::uint64_t sorting = setup.adapts() ? setup.population * sizeof(std::uint64_t) : 0;
-  require_room(arrays + bounds + best_vectors + sorting, backend.memory_available(), "GPU memory");
-  require_room(host, cpu::usable_memory(), "host memory");
+  require(room_on(backend), arrays + bounds + best_vectors + sorting);
+  require({.available = cpu::usable_memory(), .name = "host memory"}, host);
 }
 
 }  // namespace
@@ -54,12 +46,12 @@ DifferentialEvolution::DifferentialEvolution(Engine& engine, const RealProblem& 
                                              const Options& options)
     : OptimiserOf(checkpoint_format, differential::goal_within(problem, options.bounds),
                   options.stop, options.seed),
-      backend_(engine.backend()),
+      backend_(backend_of(engine)),
       problem_(problem),
       options_(differential::settle(problem, options)),
       watched_(options.watched),
       setup_(differential::setup_of(goal(), options_)) {
-  require_room(backend_, setup_);
+  require_memory(backend_, setup_);
   get_ready(problem, backend_.gpu() != nullptr);
 }
 

@@ -8,7 +8,7 @@
 #include "core/stop_rules.hpp"
 #include "ecga/counting_cache.hpp"
 #include "ecga/run_plan.hpp"
-#include "kernels/scored_backend.hpp"
+#include "kernels/backend.hpp"
 #include "problems/compiled/ready.hpp"
 
 namespace ecga {
@@ -71,7 +71,7 @@ bool is_limited(const StopRules& stop) {
 Evolution::Evolution(Engine& engine, const Problem& problem, const RunOptions& options,
                      Variant variant)
     : OptimiserOf(checkpoint_format, goal_for(problem, variant.until), options.stop, options.seed),
-      backend_(engine.backend()),
+      backend_(backend_of(engine)),
       problem_(problem),
       options_(options),
       variant_(variant),
@@ -179,7 +179,7 @@ void Evolution::sample(Recipe recipe) {
 
 double Evolution::mean_fitness() const {
   double sum = 0;
-  for (const Score score : present_scores(backend_, 0, standing().population)) {
+  for (const Score score : backend_.scores(0, standing().population)) {
     sum += problem_.fitness(score);
   }
   return sum / standing().population;
@@ -217,8 +217,9 @@ std::optional<StopReason> Evolution::exhausted() const {
                : std::nullopt;
   }
   const std::uint32_t next = 2 * standing().population;
-  const bool fits = next <= max_population &&
-                    backend_.memory_needed(workload(next)) <= backend_.memory_available();
+  const std::uint64_t available = backend_.memory_available();
+  const bool fits =
+      next <= max_population && backend_.memory_needed(workload(next), available) <= available;
   return fits ? std::nullopt : std::optional(StopReason::memory);
 }
 

@@ -15,6 +15,7 @@
 #include "ecga/screened_search.hpp"
 #include "ecga/stoppable_model.hpp"
 #include "kernels/cpu/cpu.hpp"
+#include "kernels/room.hpp"
 
 namespace ecga {
 namespace {
@@ -54,19 +55,13 @@ void validate(const ModelOptions& options) {
 }
 
 void require_memory(const Backend& backend, const Workload& workload, std::string_view what) {
-  const auto require = [&](std::uint64_t needed, std::uint64_t available, std::string_view kind) {
-    if (needed > available) {
-      throw InputError(
-          fmt::format("{} of {} strings of {} bits needs {} of {}, but {} is available", what,
-                      workload.population, workload.length, format_bytes(needed), kind,
-                      format_bytes(available)));
-    }
-  };
-  require(backend.memory_needed(workload), backend.memory_available(),
-          backend.device().backend == BackendKind::cuda ? "GPU memory" : "memory");
+  const std::string task =
+      fmt::format("{} of {} strings of {} bits", what, workload.population, workload.length);
+  const Room room = room_on(backend);
+  require_room(room, backend.memory_needed(workload, room.available), task);
   if (workload.search == Search::reference) {
-    require(reference::memory_needed(workload.length, workload.population), cpu::device().memory,
-            "memory for the reference search");
+    require_room({.available = cpu::device().memory, .name = "memory for the reference search"},
+                 reference::memory_needed(workload.length, workload.population), task);
   }
 }
 
@@ -123,7 +118,7 @@ Model build_model(Engine& engine, const BitMatrix& rows, const ModelOptions& opt
 
 Model build_model(Engine& engine, const BitMatrix& rows, const ModelOptions& options,
                   const StopSignal& stop) {
-  Backend& backend = engine.backend();
+  Backend& backend = backend_of(engine);
   ModelBuilder builder(options, backend.shortcuts());
   if (rows.count() < 1 || rows.count() > max_population || rows.length() < 1 ||
       rows.length() > max_length) {

@@ -1,14 +1,17 @@
+# The optimisers by name, for the program and the Python module alike.
+add_library(ecga_optimisers STATIC optimisers.cpp result_fields.cpp)
+set_target_properties(ecga_optimisers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_link_libraries(ecga_optimisers PUBLIC ecga ecga_internal)
+
 add_library(ecga_experiments STATIC
   bench.cpp
   compare.cpp
   compare_files.cpp
   csv.cpp
-  optimisers.cpp
   problem_choice.cpp
-  result_fields.cpp
   setting.cpp
   statistics.cpp)
-target_link_libraries(ecga_experiments PUBLIC ecga ecga_internal)
+target_link_libraries(ecga_experiments PUBLIC ecga_optimisers)
 
 # Sweeps and bisections.
 target_sources(ecga_experiments PRIVATE

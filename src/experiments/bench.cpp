@@ -82,13 +82,13 @@ CountingTiming time_counting(Engine& engine, CountingSize size, std::uint32_t re
   // Back ends pad a row, by less than 128 bytes.
   require_bytes(fmt::format("a product of {} rows and {} columns", size.rows, size.columns),
                 std::uint64_t{size.rows} * ((size.columns / 8) + 128),
-                engine.backend().memory_available());
+                backend_of(engine).memory_available());
   std::vector<double> achieved;
   std::vector<double> ceiling;
   std::vector<double> share;
   for (std::uint32_t repeat = 0; repeat < repeats; ++repeat) {
     stop.check();
-    const CountingRate rate = engine.backend().time_counting(size.rows, size.columns);
+    const CountingRate rate = backend_of(engine).time_counting(size.rows, size.columns);
     achieved.push_back(rate.achieved);
     ceiling.push_back(rate.ceiling);
     share.push_back(rate.achieved / rate.ceiling);
@@ -105,7 +105,7 @@ ModelTiming time_first_model(Engine& engine, const Problem& problem, const RunOp
   start.stop.max_generations = 0;
   const std::uint64_t seed = run(engine, problem, start).seed;
 
-  Backend& backend = engine.backend();
+  Backend& backend = backend_of(engine);
   const StopSignal stop = interrupt_of(options);
   std::vector<double> select_seconds;
   std::vector<double> seconds;
@@ -135,8 +135,8 @@ ModelTiming time_reference(Engine& engine, const Problem& problem, const RunOpti
   ModelTiming timing = time_first_model(engine, problem, exact, 1);
   timing.search = Search::reference;
   const Groups& groups = timing.model->groups;
-  const BitMatrix winners = engine.backend().winners();
-  const CostView& costs = engine.backend().costs();
+  const BitMatrix winners = backend_of(engine).winners();
+  const CostView& costs = backend_of(engine).costs();
 
   std::vector<double> estimates{0};
   if (winners.length() >= 2 && winners.count() >= 4) {
@@ -191,7 +191,7 @@ RunTiming time_runs(const EngineOptions& engine_options, const Problem& problem,
       .select_seconds = spread([](const RunResult& result) { return result.phases.select; }),
       .model_seconds = spread([](const RunResult& result) { return result.phases.model; }),
       .sample_seconds = spread([](const RunResult& result) { return result.phases.sample; }),
-      .peak_memory = engine.backend().memory_peak(),
+      .peak_memory = backend_of(engine).memory_peak(),
       .predicted_memory = memory_need(engine, problem.length(), largest).peak};
   if (timing.search != Search::screened) {
     const double cores = engine.device().backend == BackendKind::cpu ? engine.threads() : 1;

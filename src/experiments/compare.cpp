@@ -156,7 +156,7 @@ void check_comparison(const Engine& engine, const Problem& problem, const Compar
   for (const Search search : exact_first(options.searches)) {
     driver.model.search = search;
     validate(driver.model);
-    require_memory(engine.backend(), workload_of(problem.length(), *driver.population, driver),
+    require_memory(backend_of(engine), workload_of(problem.length(), *driver.population, driver),
                    "a comparison");
   }
 }
@@ -172,7 +172,7 @@ Comparison compare_models(Engine& engine, const Problem& problem, const CompareO
   const StopRules& rules = driver.stop;
   const double seconds = rules.max_seconds.value_or(std::numeric_limits<double>::infinity());
   for (std::uint32_t done = 0; done < options.runs && !comparison.interrupted; ++done) {
-    Rivals rivals(engine.backend(), problem, comparison.searches, driver.model.partners);
+    Rivals rivals(backend_of(engine), problem, comparison.searches, driver.model.partners);
     const StopSignal stop(rules.interrupt, seconds);
     const Observer observer = [&](const Progress& progress) {
       if (progress.generations == 0) {

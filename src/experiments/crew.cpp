@@ -48,7 +48,7 @@ void Crew::work(std::uint64_t tasks, const std::function<bool(Worker&)>& step) {
   share_ = whole_;
   share_.threads = std::max(engine_.threads() / count, 1U);
   // The last share is left over, for runs that take more than was predicted.
-  share_.memory_limit = engine_.backend().memory_available() / (count + 1);
+  share_.memory_limit = backend_of(engine_).memory_available() / (count + 1);
 
   std::atomic<bool> failed = false;
   const auto labour = [&](Worker& worker) {

@@ -3,6 +3,8 @@
 #include <ecga/compiled.hpp>
 #include <nlohmann/json.hpp>
 
+#include "problems/order.hpp"
+
 namespace ecga {
 
 ProblemFile make_problem(const ProblemChoice& choice) {

@@ -65,7 +65,7 @@ Json result_fields(const Engine& engine, const Optimiser& optimiser, const Endin
   fields["evaluations"] = standing.evaluations;
   fields["seconds"] = standing.seconds;
   fields["startup_seconds"] = engine.startup_seconds();
-  fields["peak_memory_bytes"] = engine.backend().memory_peak();
+  fields["peak_memory_bytes"] = backend_of(engine).memory_peak();
   fields.update(engine_fields(engine));
   optimiser.put_result(Fields::writing(fields));
   if (goal.problem != nullptr) {

@@ -8,9 +8,9 @@
 #include <ecga/error.hpp>
 #include <numeric>
 
-#include "core/names.hpp"
 #include "core/report.hpp"
 #include "ga/breeder.hpp"
+#include "kernels/room.hpp"
 #include "problems/compiled/ready.hpp"
 
 namespace ecga {
@@ -72,18 +72,13 @@ bool has_clear_padding(std::string_view strings, const BreedingPlan& plan) {
 
 SimpleGa::SimpleGa(Engine& engine, const Problem& problem, const GaOptions& options)
     : OptimiserOf(checkpoint_format, goal_of(problem), options.stop, options.seed),
-      backend_(engine.backend()),
+      backend_(backend_of(engine)),
       problem_(problem),
       options_(options) {
   validate(options, problem.length());
   options_.mutation = options.mutation.value_or(1.0 / problem.length());
-  const std::uint64_t needed = memory_needed(backend_, problem, plan());
-  if (const std::uint64_t available = backend_.memory_available(); needed > available) {
-    throw InputError(fmt::format(
-        "a run of {} strings of {} bits needs {} of {}memory, but {} is available",
-        options.population, problem.length(), format_bytes(needed),
-        engine.device().backend == BackendKind::cuda ? "GPU " : "", format_bytes(available)));
-  }
+  require_room(room_on(backend_), memory_needed(backend_, problem, plan()),
+               fmt::format("a run of {} strings of {} bits", options.population, problem.length()));
   get_ready(problem, backend_.gpu() != nullptr);
 }
 

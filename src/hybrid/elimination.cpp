@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t max_width = 21;
 
 using Lists = std::vector<std::vector<std::uint32_t>>;
-using Inputs = std::span<const Terms::Input>;
+using Inputs = std::span<const TermList::Input>;
 
 struct Plan {
   std::vector<std::uint32_t> order;
@@ -21,7 +21,7 @@ struct Plan {
   std::uint64_t entries = 0;
 };
 
-std::optional<Lists> neighbours_in(const Terms& terms, const StopSignal& stop) {
+std::optional<Lists> neighbours_in(const TermList& terms, const StopSignal& stop) {
   Lists neighbours(terms.length());
   for (std::size_t term = 0; term < terms.size(); ++term) {
     check_now_and_then(stop, term);
@@ -29,9 +29,9 @@ std::optional<Lists> neighbours_in(const Terms& terms, const StopSignal& stop) {
     if (inputs.size() > max_width + 1) {
       return std::nullopt;
     }
-    for (const Terms::Input& input : inputs) {
+    for (const TermList::Input& input : inputs) {
       std::vector<std::uint32_t>& list = neighbours[input.variable];
-      for (const Terms::Input& other : inputs) {
+      for (const TermList::Input& other : inputs) {
         if (other.variable != input.variable) {
           list.push_back(other.variable);
         }
@@ -100,7 +100,7 @@ class Bucket {
 
   void add(Inputs inputs, const Score* origin) {
     std::array<std::int32_t, max_width + 1> strides{};
-    for (const Terms::Input& input : inputs) {
+    for (const TermList::Input& input : inputs) {
       const auto place = std::ranges::find(scope_, input.variable);
       strides[place == scope_.end() ? 0 : 1 + (place - scope_.begin())] = input.stride;
     }
@@ -132,13 +132,13 @@ class Bucket {
 };
 
 /// For each variable in turn, its best value for each pattern of its scope.
-std::vector<std::uint8_t> choose(const Terms& terms, const Plan& plan, const StopSignal& stop) {
+std::vector<std::uint8_t> choose(const TermList& terms, const Plan& plan, const StopSignal& stop) {
   std::vector<std::uint32_t> turns(terms.length());
   for (std::uint32_t turn = 0; turn < turns.size(); ++turn) {
     turns[plan.order[turn]] = turn;
   }
   const auto first_turn = [&](Inputs inputs) {
-    const auto turn = [&](const Terms::Input& input) { return turns[input.variable]; };
+    const auto turn = [&](const TermList::Input& input) { return turns[input.variable]; };
     return turn(std::ranges::min(inputs, {}, turn));
   };
   Lists terms_at(turns.size());
@@ -148,7 +148,7 @@ std::vector<std::uint8_t> choose(const Terms& terms, const Plan& plan, const Sto
     }
   }
   struct Table {
-    std::vector<Terms::Input> inputs;
+    std::vector<TermList::Input> inputs;
     std::vector<Score> values;
   };
   std::vector<std::vector<Table>> tables_at(turns.size());
@@ -166,7 +166,7 @@ std::vector<std::uint8_t> choose(const Terms& terms, const Plan& plan, const Sto
     for (const Table& table : std::exchange(tables_at[turn], {})) {
       bucket.add(table.inputs, table.values.data());
     }
-    Table table{.inputs = std::vector<Terms::Input>(scope.size()),
+    Table table{.inputs = std::vector<TermList::Input>(scope.size()),
                 .values = bucket.maximise(choices)};
     for (std::size_t j = 0; j < scope.size(); ++j) {
       table.inputs[j] = {.variable = scope[j], .stride = 1 << j};
@@ -181,7 +181,7 @@ std::vector<std::uint8_t> choose(const Terms& terms, const Plan& plan, const Sto
 
 }  // namespace
 
-std::optional<Optimum> eliminate(const Terms& terms, std::uint64_t most_entries,
+std::optional<Optimum> eliminate(const TermList& terms, std::uint64_t most_entries,
                                  const StopSignal& stop) {
   std::optional<Lists> neighbours = neighbours_in(terms, stop);
   const std::optional<Plan> plan =

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <ecga/terms.hpp>
 #include <optional>
 
+#include "core/term_list.hpp"
 #include "hybrid/trials.hpp"
 
 namespace ecga::hybrid {
@@ -16,7 +16,7 @@ struct Optimum {
 /// The string with the highest sum, by dynamic programming: one variable after another is replaced
 /// by a table of its best value for each pattern of its neighbours. Empty if that would take more
 /// than `most_entries`, as it does unless the terms form small clusters, chains or narrow bands.
-[[nodiscard]] std::optional<Optimum> eliminate(const Terms& terms, std::uint64_t most_entries,
+[[nodiscard]] std::optional<Optimum> eliminate(const TermList& terms, std::uint64_t most_entries,
                                                const StopSignal& stop);
 
 }  // namespace ecga::hybrid

@@ -7,7 +7,7 @@
 namespace ecga::hybrid {
 namespace {
 
-Score range_of(const Terms& terms, std::size_t term) {
+Score range_of(const TermList& terms, std::size_t term) {
   const Score* values = terms.values().data();
   const auto [least, most] =
       std::minmax_element(values + terms.first_value(term), values + terms.first_value(term + 1));
@@ -16,7 +16,7 @@ Score range_of(const Terms& terms, std::size_t term) {
 
 }  // namespace
 
-HardTerms hard_terms_of(const Terms& terms) {
+HardTerms hard_terms_of(const TermList& terms) {
   std::vector<Score> ranges(terms.size());
   for (std::size_t term = 0; term < ranges.size(); ++term) {
     ranges[term] = range_of(terms, term);
@@ -35,7 +35,7 @@ HardTerms hard_terms_of(const Terms& terms) {
   std::vector<double> pulls(terms.length());
   for (std::size_t term = 0; term < terms.size(); ++term) {
     if (const Score range = range_of(terms, term); range < hard.least_range) {
-      for (const Terms::Input& input : terms.inputs(term)) {
+      for (const TermList::Input& input : terms.inputs(term)) {
         pulls[input.variable] += static_cast<double>(range);
       }
     }
@@ -44,7 +44,7 @@ HardTerms hard_terms_of(const Terms& terms) {
   return hard;
 }
 
-Terms soften(Terms terms, const HardTerms& hard, double penalty) {
+TermList soften(TermList terms, const HardTerms& hard, double penalty) {
   const std::span<Score> values = terms.values_to_shrink();
   const double factor =
       std::min(((penalty * hard.soft_pull) + 1) / static_cast<double>(hard.least_range), 1.0);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ecga/terms.hpp>
+#include "core/term_list.hpp"
 
 namespace ecga::hybrid {
 
@@ -11,9 +11,9 @@ struct HardTerms {
   double soft_pull = 0;   ///< The most that the light terms of one variable can change by.
 };
 
-[[nodiscard]] HardTerms hard_terms_of(const Terms& terms);
+[[nodiscard]] HardTerms hard_terms_of(const TermList& terms);
 
 /// The same terms, with the range of each hard one cut to `penalty` times the soft pull.
-[[nodiscard]] Terms soften(Terms terms, const HardTerms& hard, double penalty);
+[[nodiscard]] TermList soften(TermList terms, const HardTerms& hard, double penalty);
 
 }  // namespace ecga::hybrid

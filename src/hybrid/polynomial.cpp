@@ -57,7 +57,7 @@ std::vector<double> Polynomial::along(Variables ranks) const {
   return values;
 }
 
-Terms Polynomial::terms(const StopSignal& stop) const {
+TermList Polynomial::terms(const StopSignal& stop) const {
   const auto add_size = [](double sum, double value) { return sum + std::abs(value); };
   int exponent = 0;
   std::frexp(
@@ -94,7 +94,7 @@ Terms Polynomial::terms(const StopSignal& stop) const {
     check_now_and_then(stop, m);
     add(monomials[m], coefficients[m]);
   }
-  Terms result(static_cast<std::uint32_t>(linear.size()));
+  TermList result(static_cast<std::uint32_t>(linear.size()));
   for (std::uint32_t variable = 0; variable < linear.size(); ++variable) {
     if (tables_of[variable].empty()) {
       result.add_table({&variable, 1}, std::array<Score, 2>{0, fixed(linear[variable])});

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <ecga/terms.hpp>
 #include <vector>
 
 #include "core/stop_signal.hpp"
+#include "core/term_list.hpp"
 #include "hybrid/trials.hpp"
 
 namespace ecga::hybrid {
@@ -23,7 +23,7 @@ struct Polynomial {
 
   /// The same function of the flips in fixed point, with a table for each monomial that lies in no
   /// other.
-  [[nodiscard]] Terms terms(const StopSignal& stop) const;
+  [[nodiscard]] TermList terms(const StopSignal& stop) const;
 };
 
 /// Finds a polynomial's monomials by their variables.

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "kernels/backend.hpp"
+#include "kernels/room.hpp"
 #include "problems/compiled/ready.hpp"
 
 namespace ecga {
@@ -19,8 +20,9 @@ using Stage = hybrid::LearnerState::Stage;
 constexpr std::uint32_t longest_enumerated = 24;
 
 /// The terms, unless the differences of their sums might overflow.
-const Terms* usable_terms(const Problem& problem) {
-  const Terms* terms = problem.terms();
+const TermList* usable_terms(const Problem& problem) {
+  const Terms* offered = problem.terms();
+  const TermList* terms = offered != nullptr ? &list_of(*offered) : nullptr;
   if (terms != nullptr && terms->length() != problem.length()) {
     throw InputError(fmt::format("the problem has {} bits, but its terms have {}", problem.length(),
                                  terms->length()));
@@ -33,11 +35,7 @@ void require_memory(const Backend& backend, std::uint32_t length) {
   const std::uint64_t needed = backend.device().backend == BackendKind::cpu
                                    ? (std::uint64_t{1024} * length) + (tile * backend.threads())
                                    : 2 * tile;
-  if (const std::uint64_t available = backend.memory_available(); needed > available) {
-    throw InputError(
-        fmt::format("solving {} bits needs about {} MiB of memory, but {} MiB are free", length,
-                    ceil_div(needed, 1U << 20U), available >> 20U));
-  }
+  require_room(room_on(backend), needed, fmt::format("solving {} bits", length));
 }
 
 /// Whether two thirds of the work so far, and `least` more, have found nothing better.
@@ -51,21 +49,21 @@ Solver::Solver(Engine& engine, const Problem& problem, const SolveOptions& optio
     : OptimiserOf(checkpoint_format, goal_of(problem), options.stop, options.seed),
       problem_(problem),
       options_(options),
-      scorer_(engine.backend(), goal(), rules(), progress(), journal_),
+      scorer_(backend_of(engine), goal(), rules(), progress(), journal_),
       learner_(state_.learner, scorer_),
       pyramid_(state_.pyramid, scorer_) {
   if (problem.length() == 0 || problem.length() > max_length) {
     throw InputError(
         fmt::format("the length is {}, but must be 1 to {}", problem.length(), max_length));
   }
-  require_memory(engine.backend(), problem.length());
+  require_memory(backend_of(engine), problem.length());
   terms_ = options.black_box ? nullptr : usable_terms(problem);
   progress().grey_box = terms_ != nullptr;
   if (terms_ != nullptr) {
     search_.emplace(*terms_);
   }
   get_ready(problem, false);
-  if (hybrid::Scorer::suits_gpu(problem.length()) && engine.backend().gpu() != nullptr) {
+  if (hybrid::Scorer::suits_gpu(problem.length()) && backend_of(engine).gpu() != nullptr) {
     get_ready(problem, true);
   }
 }

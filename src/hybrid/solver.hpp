@@ -72,7 +72,7 @@ class Solver final : public OptimiserOf<SolveProgress> {
 
   const Problem& problem_;
   SolveOptions options_;
-  const Terms* terms_ = nullptr;  ///< The problem's, in a grey-box run.
+  const TermList* terms_ = nullptr;  ///< The problem's, in a grey-box run.
   State state_;
   hybrid::Journal journal_;
   bool cut_short_ = false;
@@ -80,7 +80,7 @@ class Solver final : public OptimiserOf<SolveProgress> {
   hybrid::Scorer scorer_;
   hybrid::Learner learner_;
   hybrid::Pyramid pyramid_;
-  std::optional<Terms> learnt_;
+  std::optional<TermList> learnt_;
   std::optional<hybrid::TermSearch> search_;
 };
 

@@ -74,7 +74,7 @@ Walker TermSearch::anneal(const Walker& best, std::uint64_t sweeps, std::uint64_
   if (hard_.least_range == 0 || turn == 5) {
     return run_on(*landscape_, best);
   }
-  const Terms softened = soften(terms_, hard_, static_cast<double>(1U << turn) / 4);
+  const TermList softened = soften(terms_, hard_, static_cast<double>(1U << turn) / 4);
   const Landscape landscape(softened);
   Walker optimum(landscape, best.string(), stop);
   optimum.climb_by_bits();
@@ -126,13 +126,13 @@ bool TermSearch::advance(SearchState& state, std::uint64_t seed, std::uint64_t e
   return round == 0 || best.sum() > before;
 }
 
-Groups groups_of(const Terms& terms) {
+Groups groups_of(const TermList& terms) {
   Groups groups;
   std::vector<bool> linked(terms.length());
   for (std::size_t term = 0; term < terms.size(); ++term) {
     if (const auto inputs = terms.inputs(term); inputs.size() > 1) {
       Group& group = groups.emplace_back();
-      for (const Terms::Input& input : inputs) {
+      for (const TermList::Input& input : inputs) {
         group.push_back(input.variable);
         linked[input.variable] = true;
       }

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 #include <ecga/groups.hpp>
-#include <ecga/terms.hpp>
 #include <optional>
 
+#include "core/term_list.hpp"
 #include "hybrid/hard_terms.hpp"
 #include "hybrid/walker.hpp"
 
@@ -22,7 +22,7 @@ struct SearchState {
 /// runs, mixed with each other and with the best string. The terms must outlive it.
 class TermSearch {
  public:
-  explicit TermSearch(const Terms& terms) : terms_(terms) {}
+  explicit TermSearch(const TermList& terms) : terms_(terms) {}
 
   /// One round. True if the best string is new.
   bool advance(SearchState& state, std::uint64_t seed, std::uint64_t epoch, std::uint32_t threads,
@@ -35,12 +35,12 @@ class TermSearch {
   bool try_elimination(SearchState& state, const StopSignal& stop) const;
   [[nodiscard]] std::uint64_t size() const { return terms_.input_count() + terms_.length(); }
 
-  const Terms& terms_;
+  const TermList& terms_;
   std::optional<Landscape> landscape_;
   HardTerms hard_;
 };
 
 /// The variables of each term, but for a single one that is in a longer term too.
-[[nodiscard]] Groups groups_of(const Terms& terms);
+[[nodiscard]] Groups groups_of(const TermList& terms);
 
 }  // namespace ecga::hybrid

@@ -9,7 +9,7 @@
 namespace ecga::hybrid {
 namespace {
 
-using Inputs = std::span<const Terms::Input>;
+using Inputs = std::span<const TermList::Input>;
 
 /// `list(add)` calls add(variable, item) for every item, and is called twice.
 template <class Item, class List>
@@ -27,7 +27,7 @@ Ragged<Item> by_variable(std::uint32_t length, const List& list) {
 }
 
 /// How a term's place among its values moves when this input flips.
-std::int32_t step_of(const Terms::Input& input, const std::uint8_t* bits) {
+std::int32_t step_of(const TermList::Input& input, const std::uint8_t* bits) {
   return input.stride * (1 - (2 * bits[input.variable]));
 }
 
@@ -45,7 +45,7 @@ const std::array<float, 4096>& exponentials() {
 
 }  // namespace
 
-Landscape::Landscape(const Terms& sum) : terms(sum), quiet(sum.values().size()) {
+Landscape::Landscape(const TermList& sum) : terms(sum), quiet(sum.values().size()) {
   const std::vector<Score>& values = terms.values();
   couplings = by_variable<Coupling>(terms.length(), [&](const auto& add) {
     for (std::size_t term = 0; term < terms.size(); ++term) {
@@ -60,14 +60,14 @@ Landscape::Landscape(const Terms& sum) : terms(sum), quiet(sum.values().size()) 
   });
   uses = by_variable<Use>(terms.length(), [&](const auto& add) {
     for (std::uint32_t term = 0; term < terms.size(); ++term) {
-      for (const Terms::Input& input :
+      for (const TermList::Input& input :
            terms.inputs(term).size() > 2 ? terms.inputs(term) : Inputs()) {
         add(input.variable, Use{term, input.stride});
       }
     }
   });
   for (std::size_t term = 0; term < terms.size(); ++term) {
-    const auto is_unit = [](const Terms::Input& input) { return std::abs(input.stride) == 1; };
+    const auto is_unit = [](const TermList::Input& input) { return std::abs(input.stride) == 1; };
     if (std::ranges::all_of(terms.inputs(term), is_unit)) {
       const std::size_t first = terms.first_value(term);
       const std::size_t last = terms.first_value(term + 1) - 1;
@@ -90,14 +90,14 @@ Walker::Walker(const Landscape& landscape, String start, const StopSignal& stop,
       gains_(bits_.size()),
       values_(landscape.terms.size()),
       priced_(priced) {
-  const Terms& terms = landscape.terms;
+  const TermList& terms = landscape.terms;
   for (std::size_t term = 0; term < terms.size(); ++term) {
     check_now_and_then(stop, term);
     const Score* value = &terms.values()[terms.origin(term)];
-    for (const Terms::Input& input : terms.inputs(term)) {
+    for (const TermList::Input& input : terms.inputs(term)) {
       value += std::ptrdiff_t{input.stride} * bits_[input.variable];
     }
-    for (const Terms::Input& input : terms.inputs(term)) {
+    for (const TermList::Input& input : terms.inputs(term)) {
       gains_[input.variable] += value[step_of(input, bits_.data())] - *value;
     }
     values_[term] = value;
@@ -106,7 +106,7 @@ Walker::Walker(const Landscape& landscape, String start, const StopSignal& stop,
 }
 
 void Walker::flip(std::uint32_t variable) {
-  const Terms& terms = landscape_->terms;
+  const TermList& terms = landscape_->terms;
   Score* gains = gains_.data();
   const std::uint8_t* bits = bits_.data();
   const std::uint8_t bit = bits_[variable] ^= 1U;
@@ -122,7 +122,7 @@ void Walker::flip(std::uint32_t variable) {
       continue;
     }
     const Score change = *after - *before;
-    for (const Terms::Input& input : terms.inputs(term)) {
+    for (const TermList::Input& input : terms.inputs(term)) {
       const std::int32_t step = input.variable == variable ? 0 : step_of(input, bits);
       gains[input.variable] += after[step] - before[step] - change;
     }
@@ -158,7 +158,7 @@ void Walker::climb_by_bits() {
 }
 
 void Walker::climb() {
-  const Terms& terms = landscape_->terms;
+  const TermList& terms = landscape_->terms;
   // In a dense sum the short terms are too many to try, and annealing finds their moves.
   const auto is_worth_trying = [&](Inputs inputs) {
     return inputs.size() > 3 ||
@@ -173,7 +173,7 @@ void Walker::climb() {
     for (std::size_t term = 0; term < terms.size(); ++term) {
       if (const Inputs inputs = terms.inputs(term); is_worth_trying(inputs)) {
         variables.resize(inputs.size());
-        std::ranges::transform(inputs, variables.begin(), &Terms::Input::variable);
+        std::ranges::transform(inputs, variables.begin(), &TermList::Input::variable);
         gained |= try_flips(variables, 1);
       }
     }
@@ -241,7 +241,7 @@ void Walker::mix(const String& donor) {
         join(coupling.other);
       }
       for (const Landscape::Use& use : landscape_->uses[variable]) {
-        for (const Terms::Input& input :
+        for (const TermList::Input& input :
              seen[use.term] ? Inputs() : landscape_->terms.inputs(use.term)) {
           join(input.variable);
         }

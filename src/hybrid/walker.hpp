@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <ecga/terms.hpp>
 #include <vector>
 
+#include "core/term_list.hpp"
 #include "hybrid/dice.hpp"
 #include "hybrid/trials.hpp"
 
@@ -22,9 +22,9 @@ struct Landscape {
     std::int32_t stride = 0;
   };
 
-  explicit Landscape(const Terms& sum);
+  explicit Landscape(const TermList& sum);
 
-  const Terms& terms;
+  const TermList& terms;
   Ragged<Coupling> couplings;
   Ragged<Use> uses;
   /// For each value: whether a step between it and the next leaves the other variables' gains as

@@ -104,8 +104,9 @@ class Backend : public Counter {
 
   /// Bytes that a run may take, those that this back end holds from earlier runs included.
   [[nodiscard]] virtual std::uint64_t memory_available() const = 0;
-  /// Predicts the peak. More than memory_available() only if the smallest tiles do not fit either.
-  [[nodiscard]] virtual std::uint64_t memory_needed(const Workload& workload) const = 0;
+  /// Predicts the peak. More than `available` only if the smallest tiles do not fit either.
+  [[nodiscard]] virtual std::uint64_t memory_needed(const Workload& workload,
+                                                    std::uint64_t available) const = 0;
   /// The measured peak so far, to hold against memory_needed().
   [[nodiscard]] virtual std::uint64_t memory_peak() const = 0;
 
@@ -132,6 +133,9 @@ class Backend : public Counter {
   /// Strings first .. first + count - 1 of the present population.
   [[nodiscard]] virtual BitMatrix strings(std::uint32_t first, std::uint32_t count) = 0;
 
+  /// Their scores, so that a report need not score a string again.
+  [[nodiscard]] virtual std::vector<Score> scores(std::uint32_t first, std::uint32_t count) = 0;
+
   /// The sum of StringHash over the present population.
   [[nodiscard]] virtual std::uint64_t population_hash() = 0;
 
@@ -139,5 +143,7 @@ class Backend : public Counter {
   /// both are for one core. Only multiply-adds on or above the diagonal count.
   [[nodiscard]] virtual CountingRate time_counting(std::uint32_t rows, std::uint32_t columns) = 0;
 };
+
+[[nodiscard]] Backend& backend_of(const Engine& engine);
 
 }  // namespace ecga

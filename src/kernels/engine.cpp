@@ -79,6 +79,8 @@ Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
+Backend& backend_of(const Engine& engine) { return *engine.backend_; }
+
 const Device& Engine::device() const { return backend_->device(); }
 const std::string& Engine::kernel() const { return backend_->kernel(); }
 std::uint32_t Engine::threads() const { return backend_->threads(); }

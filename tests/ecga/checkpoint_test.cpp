@@ -181,7 +181,7 @@ TEST_F(Checkpoints, KeepTheDrawnSeedAndAnyNotes) {
   const Checkpoint checkpoint(saving.path);
   EXPECT_EQ(checkpoint.standing().seed, result.seed);
   EXPECT_EQ(checkpoint.notes(), saving.notes);
-  EXPECT_EQ(checkpoint.stored().saving_seconds, saving.seconds);
+  EXPECT_EQ(contents_of(checkpoint).saving_seconds, saving.seconds);
 }
 
 TEST_F(Checkpoints, LetLimitsBeRaisedAndCountFromTheFirstStart) {

@@ -130,7 +130,7 @@ TEST_P(RunTest, ReportsTheTrueCountAndTheBestEverEvaluated) {
   EXPECT_EQ(result.evaluations, 41 * (result.generations + 1));
   EXPECT_EQ(result.best_fitness, std::ranges::min(problem.seen()));
   EXPECT_EQ(result.best_fitness, evaluate(problem, result.best_solution));
-  const BitMatrix last = engine.backend().strings(0, 41);
+  const BitMatrix last = backend_of(engine).strings(0, 41);
   for (std::uint32_t i = 1; i < last.count(); ++i) {
     EXPECT_EQ(last.string(i), last.string(0));
   }
@@ -151,8 +151,8 @@ TEST_P(RunTest, CrossoverKeepsEachGroupsPatternsAndCopiesTheRest) {
   };
   const Observer check = [&](const Progress& progress) {
     if (progress.generations > 0) {
-      const BitMatrix winners = engine.backend().winners();
-      const BitMatrix children = engine.backend().strings(0, 1000);
+      const BitMatrix winners = backend_of(engine).winners();
+      const BitMatrix children = backend_of(engine).strings(0, 1000);
       for (const Group& group : progress.model.groups) {
         EXPECT_EQ(patterns(children, group), patterns(winners, group));
       }

@@ -97,7 +97,7 @@ TEST_P(SearchTest, GroupsTooWideForACellAreStillExact) {
 
 TEST_P(SearchTest, AMisleadingWarmStartChangesNoModel) {
   Engine engine(GetParam());
-  Backend& backend = engine.backend();
+  Backend& backend = backend_of(engine);
   for (const Search search : fast_searches) {
     ModelBuilder builder({.search = search}, {});
     for (std::uint32_t seed = 0; seed < 4 * kind_count; ++seed) {
@@ -128,7 +128,7 @@ TEST_P(SearchTest, EveryModelOfARunEqualsThePlainOne) {
         if (progress.generations > 0) {
           ++checked;
           EXPECT_EQ(progress.model.groups,
-                    plain_groups(engine.backend().winners(), {.search = search}))
+                    plain_groups(backend_of(engine).winners(), {.search = search}))
               << suite.problem << ", " << to_string(search) << ", " << progress.generations;
         }
         return Verdict::proceed;

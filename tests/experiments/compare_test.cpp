@@ -68,8 +68,8 @@ TEST_P(CompareModels, GivesEachSearchTheWinnersOfAnUndisturbedExactRun) {
     if (progress.generations == 0) {
       return Verdict::proceed;
     }
-    const BitMatrix winners = engine.backend().winners();
-    const CostView& costs = engine.backend().costs();
+    const BitMatrix winners = backend_of(engine).winners();
+    const CostView& costs = backend_of(engine).costs();
     for (const Groups& groups : {progress.model.groups, reference::gm(winners, costs),
                                  reference::screened(winners, costs, 2)}) {
       const ComparedModel& model = comparison.models.at(row++);

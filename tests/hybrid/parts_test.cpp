@@ -58,7 +58,7 @@ struct RandomSum {
     return sum;
   }
 
-  Terms terms;
+  TermList terms;
   std::vector<std::function<Score(const String&)>> parts;
 };
 
@@ -74,12 +74,23 @@ TEST(Terms, RefuseAWrongVariableOrNumberOfValues) {
   EXPECT_EQ(terms.size(), 0);
 }
 
+TEST(Terms, OfACopyAreItsOwn) {
+  Terms terms(3);
+  terms.add_count({}, std::vector<Score>{5});
+  Terms copy(0);
+  copy = terms;
+  copy.add_table({}, std::vector<Score>{7});
+  EXPECT_EQ(list_of(terms).values(), std::vector<Score>{5});
+  EXPECT_EQ(list_of(copy).values(), (std::vector<Score>{5, 7}));
+  EXPECT_EQ(copy.length(), 3);
+}
+
 TEST(Terms, OfTheSuiteDifferFromItsScoresByAConstant) {
   Dice dice = dice_of(1);
   for (const std::string name : {"trap", "cyclic-trap", "hiff", "nk", "spin-glass"}) {
     const auto problem = make_suite_problem(
         {.problem = name, .length = name == "hiff" ? 32U : 100U, .layout = Layout::shuffled});
-    const Landscape landscape(*problem->terms());
+    const Landscape landscape(list_of(*problem->terms()));
     const auto offset = [&] {
       const String string = dice.string(problem->length());
       return Walker(landscape, string, never).sum() - plain_score(*problem, string);
@@ -111,7 +122,7 @@ TEST(Walker, KeepsItsSumAndEveryGainExact) {
 
 TEST(Walker, MixesTheBetterBlocksOfTwoStrings) {
   const auto trap = make_suite_problem({.length = 9, .order = 3});
-  const Landscape landscape(*trap->terms());
+  const Landscape landscape(list_of(*trap->terms()));
   Walker walker(landscape, {1, 1, 1, 0, 0, 0, 0, 0, 0}, never);
   walker.mix({0, 0, 0, 1, 1, 1, 0, 1, 0});
   EXPECT_EQ(walker.string(), (String{1, 1, 1, 1, 1, 1, 0, 0, 0}));
@@ -136,8 +147,8 @@ TEST(Elimination, FindsWhatEnumerationFinds) {
 
 TEST(Elimination, GivesUpPastItsBudget) {
   const auto glass = make_suite_problem({.problem = "spin-glass", .length = 36});
-  EXPECT_FALSE(eliminate(*glass->terms(), 1000, never));
-  EXPECT_TRUE(eliminate(*glass->terms(), 1U << 22U, never));
+  EXPECT_FALSE(eliminate(list_of(*glass->terms()), 1000, never));
+  EXPECT_TRUE(eliminate(list_of(*glass->terms()), 1U << 22U, never));
 }
 
 TEST(LinkageTree, GroupsVariablesThatMostlyAgree) {
@@ -159,7 +170,7 @@ struct Bench {
       : engine({.backend = backend, .threads = 2}),
         problem(make_suite_problem(options)),
         goal(goal_of(*problem)),
-        scorer(engine.backend(), goal, rules, progress, journal) {}
+        scorer(backend_of(engine), goal, rules, progress, journal) {}
 
   Engine engine;
   std::unique_ptr<Problem> problem;

@@ -247,7 +247,7 @@ TEST(Solve, RefusesACheckpointThatContradictsItself) {
   const auto problem = shuffled("hiff", 32);
   const testing::Scratch scratch;
   const auto is_refused = [&](auto damage, std::string_view words) {
-    StoredRun run = Checkpoint(ECGA_SOURCE_DIR "/tests/hybrid/version_1.checkpoint").stored();
+    StoredRun run = contents_of(Checkpoint(ECGA_SOURCE_DIR "/tests/hybrid/version_1.checkpoint"));
     run.path = scratch / "run";
     damage(run.bulk);
     write_stored_run(std::move(run));

@@ -13,18 +13,19 @@ namespace {
 class BackendTest : public KernelTest {
  protected:
   Backend& start(const EngineOptions& options = GetParam()) {
-    return engine_.emplace(options).backend();
+    return backend_of(engine_.emplace(options));
   }
 
   /// A back end with just more memory than its smallest tiles need.
   Backend& start_tight(const Workload& workload) {
     EngineOptions options = GetParam();
     options.memory_limit = 1;
-    const std::uint64_t least = start(options).memory_needed(workload);
+    const std::uint64_t least = start(options).memory_needed(workload, *options.memory_limit);
     options.memory_limit = least + 4096;
     Backend& backend = start(options);
     EXPECT_LE(backend.memory_available(), options.memory_limit);
-    EXPECT_LE(backend.memory_needed(workload), backend.memory_available());
+    EXPECT_LE(backend.memory_needed(workload, backend.memory_available()),
+              backend.memory_available());
     return backend;
   }
 
@@ -246,8 +247,8 @@ TEST_P(BackendTest, PredictsThatAHugeRunDoesNotFit) {
   const Backend& backend = start();
   const Workload huge{.length = max_length, .population = 0x7fffffff, .tournament = 16};
   // The distinct winners alone, a fifth of 2^55 bits.
-  EXPECT_GT(backend.memory_needed(huge), std::uint64_t{1} << 49U);
-  EXPECT_LT(backend.memory_available(), backend.memory_needed(huge));
+  EXPECT_GT(backend.memory_needed(huge, backend.memory_available()), std::uint64_t{1} << 49U);
+  EXPECT_LT(backend.memory_available(), backend.memory_needed(huge, backend.memory_available()));
 }
 
 TEST_P(BackendTest, ServesDifferentWorkloadsInTurn) {

@@ -1,3 +1,5 @@
+#include "kernels/backend.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <mutex>
@@ -13,7 +15,6 @@
 #include "kernels/cpu/population.hpp"
 #include "kernels/cpu/selection.hpp"
 #include "kernels/host_scoring.hpp"
-#include "kernels/scored_backend.hpp"
 
 namespace ecga::cpu {
 namespace {
@@ -48,7 +49,7 @@ struct Run {
   Product product;
 };
 
-class CpuBackend final : public ScoredBackend {
+class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const EngineOptions& options)
       : options_(options),
@@ -67,8 +68,9 @@ class CpuBackend final : public ScoredBackend {
     const std::uint64_t usable = usable_memory();
     return std::min(usable, options_.memory_limit.value_or(usable));
   }
-  [[nodiscard]] std::uint64_t memory_needed(const Workload& workload) const override {
-    return plan(workload).peak_bytes;
+  [[nodiscard]] std::uint64_t memory_needed(const Workload& workload,
+                                            std::uint64_t available) const override {
+    return plan_memory(workload, options_.shortcuts, team_.threads, available).peak_bytes;
   }
   [[nodiscard]] std::uint64_t memory_peak() const override { return peak_memory(); }
 
@@ -190,13 +192,10 @@ class CpuBackend final : public ScoredBackend {
     return fittest_of(scores, 0);
   }
 
-  [[nodiscard]] MemoryPlan plan(const Workload& workload) const {
-    return plan_memory(workload, options_.shortcuts, team_.threads, memory_available());
-  }
-
   void start(const Workload& workload) {
     run_ = {};
-    const MemoryPlan memory = plan(workload);
+    const MemoryPlan memory =
+        plan_memory(workload, options_.shortcuts, team_.threads, memory_available());
     run_.workload = workload;
     run_.product = Product(memory.list_bytes);
     run_.columns.words.reserve(Columns::stride_for(memory.lines) * workload.length);

@@ -3,6 +3,7 @@
 #include <string_view>
 #include <utility>
 
+#include "kernels/backend.hpp"
 #include "kernels/cuda/cuda.hpp"
 #include "kernels/cuda/links.cuh"
 #include "kernels/cuda/partners.cuh"
@@ -11,7 +12,6 @@
 #include "kernels/cuda/selection.cuh"
 #include "kernels/cuda/tables.cuh"
 #include "kernels/host_scoring.hpp"
-#include "kernels/scored_backend.hpp"
 
 namespace ecga::cuda {
 namespace {
@@ -35,7 +35,7 @@ struct Run {
   bool has_set_aside = false;
 };
 
-class CudaBackend final : public ScoredBackend {
+class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(const EngineOptions& options)
       : options_(options),
@@ -58,8 +58,8 @@ class CudaBackend final : public ScoredBackend {
     const std::uint64_t available = context_.bytes_available();
     return std::min(available, options_.memory_limit.value_or(available));
   }
-  std::uint64_t memory_needed(const Workload& workload) const override {
-    return plan_memory(workload, shortcuts(), memory_available()).peak;
+  std::uint64_t memory_needed(const Workload& workload, std::uint64_t available) const override {
+    return plan_memory(workload, shortcuts(), available).peak;
   }
   std::uint64_t memory_peak() const override { return context_.bytes_at_peak(); }
 

@@ -10,6 +10,7 @@
 
 #include "problems/files/text_problem.hpp"
 #include "problems/knapsack.hpp"
+#include "problems/order.hpp"
 
 #ifdef ECGA_WITH_CUDA
 #include <cuda_runtime_api.h>
