@@ -2,18 +2,14 @@
 // JSON line for each, which de.py reads.
 #include <fmt/core.h>
 
-#include <cstdio>
-
-#if __has_include(<pagmo/algorithms/de.hpp>)
-
-#include <ctime>
 #include <ecga/de.hpp>
 #include <ecga/function_problem.hpp>
-#include <exception>
 #include <numeric>
 #include <pagmo/algorithms/de.hpp>
 #include <pagmo/population.hpp>
 #include <pagmo/problem.hpp>
+
+#include "benchmarks/pagmo_main.hpp"
 
 namespace {
 
@@ -44,13 +40,15 @@ double run_pagmo(unsigned seed) {
 
 template <class Run>
 void report(const char* name, const Run& run) {
-  const std::clock_t start = std::clock();
+  const double start = cpu_seconds();
   const double best = run();
   fmt::print("{{\"name\": \"{}\", \"cpu_seconds\": {}, \"best_fitness\": {}}}\n", name,
-             static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC, best);
+             cpu_seconds() - start, best);
 }
 
-void compare() {
+}  // namespace
+
+bool compare_with_pagmo() {
   ecga::Engine engine({.backend = ecga::BackendKind::cpu, .threads = 1});
   const ecga::RealFunctionProblem function(dimension, [](ecga::Reals x) { return sphere(x); },
                                            {.thread_safe = true});
@@ -65,25 +63,5 @@ void compare() {
     report("ecga, built in", [&] { return ecga::de(engine, *built_in, options).best_fitness; });
     report("ecga, a function", [&] { return ecga::de(engine, function, options).best_fitness; });
   }
+  return true;
 }
-
-}  // namespace
-
-int main() {
-  try {
-    compare();
-    return 0;
-  } catch (const std::exception& error) {
-    std::fputs(error.what(), stderr);
-    return 1;
-  }
-}
-
-#else
-
-int main() {
-  std::fputs("This benchmark needs pagmo: install libpagmo-dev, and run cmake again.\n", stderr);
-  return 1;
-}
-
-#endif

@@ -2,19 +2,15 @@
 // Exits with 1 if it is not twice as fast.
 #include <fmt/format.h>
 
-#include <cstdio>
-
-#if __has_include(<pagmo/algorithms/sga.hpp>)
-
-#include <ctime>
 #include <ecga/function_problem.hpp>
 #include <ecga/ga.hpp>
 #include <ecga/suite.hpp>
-#include <exception>
 #include <numeric>
 #include <pagmo/algorithms/sga.hpp>
 #include <pagmo/population.hpp>
 #include <pagmo/problem.hpp>
+
+#include "benchmarks/pagmo_main.hpp"
 
 namespace {
 
@@ -36,8 +32,6 @@ struct Timing {
   double rate = 0;  ///< Evaluations for each second of CPU time.
   double best = 0;
 };
-
-double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 /// The first population is not timed.
 Timing time_pagmo(bool uniform) {
@@ -69,7 +63,9 @@ Timing time_ecga(const ecga::Problem& problem, ecga::Recombination recombination
   return timing;
 }
 
-bool compare() {
+}  // namespace
+
+bool compare_with_pagmo() {
   const ecga::FunctionProblem function(
       length, [](ecga::Bits x) -> double { return std::accumulate(x.begin(), x.end(), 0); },
       {.thread_safe = true});
@@ -89,23 +85,3 @@ bool compare() {
   }
   return met;
 }
-
-}  // namespace
-
-int main() {
-  try {
-    return compare() ? 0 : 1;
-  } catch (const std::exception& error) {
-    std::fputs(error.what(), stderr);
-    return 1;
-  }
-}
-
-#else
-
-int main() {
-  std::fputs("This benchmark needs pagmo: install libpagmo-dev, and run cmake again.\n", stderr);
-  return 1;
-}
-
-#endif

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/length.hpp"
 #include "problems/tiles.hpp"
 
 namespace ecga {
@@ -27,10 +28,7 @@ std::function<void(std::span<const View>, std::span<double>)> one_by_one(
 }
 
 void validate(std::uint32_t variables, bool has_function, std::optional<double> optimum) {
-  if (variables < 1 || variables > max_length) {
-    throw InputError("a problem has 1 to " + std::to_string(max_length) + " variables, not " +
-                     std::to_string(variables));
-  }
+  check_length(variables, "the number of variables");
   if (!has_function) {
     throw InputError("the fitness function is empty");
   }

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/length.hpp"
 #include "core/names.hpp"
 #include "core/permutation.hpp"
 #include "problems/block_sum.hpp"
@@ -105,9 +106,7 @@ void validate_random(Kind kind, const SuiteOptions& options) {
 
 void validate(Kind kind, const SuiteOptions& options) {
   const std::uint32_t length = options.length;
-  if (length == 0 || length > max_length) {
-    throw InputError(fmt::format("the length is {}, but must be 1 to {}", length, max_length));
-  }
+  check_length(length);
   const std::uint32_t least_order = kind == Kind::cyclic ? 2 : 1;
   if (has_order(options.problem) && (options.order < least_order || options.order > length)) {
     throw InputError(

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <charconv>
 #include <ecga/error.hpp>
-#include <ecga/problem.hpp>
 #include <optional>
 #include <system_error>
 
 #include "core/files.hpp"
+#include "core/length.hpp"
 #include "core/names.hpp"
 #include "core/text.hpp"
 #include "problems/compiled/cache.hpp"
@@ -95,9 +95,7 @@ std::optional<Place> find_place(std::string_view text) {
 
 Source::Source(const fs::path& path, std::string_view view, std::uint32_t size)
     : view_(view), size_(size) {
-  if (size < 1 || size > max_length) {
-    throw InputError(fmt::format("a problem has 1 to {} variables, not {}", max_length, size));
-  }
+  check_length(size, "the number of variables");
   expand(path);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <ranges>
 
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -75,14 +76,12 @@ std::vector<Arguments> Arguments::each(std::string_view name) const {
   Arguments single = *this;
   std::string& item = single.settings_.find(name)->second.text;
   std::vector<Arguments> all;
-  for (std::size_t start = 0; start <= list->size();) {
-    const std::size_t end = std::min(list->find(',', start), list->size());
-    item = trim(std::string_view(*list).substr(start, end - start));
+  for (const auto part : std::views::split(*list, ',')) {
+    item = trim({part.begin(), part.end()});
     if (item.empty()) {
       fail(name, fmt::format("the list {} has an empty item", quote(*list)));
     }
     all.push_back(single);
-    start = end + 1;
   }
   return all;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/names.hpp"
 #include "core/text.hpp"
@@ -10,6 +11,9 @@
 // Boost's config reader gives no line numbers, and cuts a quoted file name at its '#'.
 namespace ecga::cli {
 namespace {
+
+/// Also that of every file that names none.
+constexpr std::uint64_t config_schema = 1;
 
 std::string flag_name(std::string_view word) {
   std::string name = lower_case(word.starts_with("--") ? word.substr(2) : word);
@@ -52,9 +56,15 @@ std::vector<ConfigEntry> read_config(const std::string& path) {
     if (word.empty() || word.starts_with('[') || word.starts_with('{')) {
       file.fail(file.line_number(), fmt::format("expected 'name = value', not {}", quote(line)));
     }
-    entries.push_back({.name = flag_name(word),
-                       .value = std::string(value_of(line.substr(word.size()), file)),
-                       .place = file.place(file.line_number())});
+    ConfigEntry entry{.name = flag_name(word),
+                      .value = std::string(value_of(line.substr(word.size()), file)),
+                      .place = file.place(file.line_number())};
+    if (entry.name != "schema") {
+      entries.push_back(std::move(entry));
+    } else if (parse_count(entry.value) != config_schema) {
+      file.fail(file.line_number(), fmt::format("its schema is {}, but this version reads {}",
+                                                quote(entry.value), config_schema));
+    }
   }
   return entries;
 }

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <ranges>
 
 #include "cli/shared_options.hpp"
 #include "core/names.hpp"
@@ -16,16 +16,14 @@ std::string parse_real_problem(std::string_view name) { return make_real_problem
 
 std::vector<Interval> parse_bounds(std::string_view list) {
   std::vector<double> ends;
-  for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t end = std::min(list.find(',', start), list.size());
-    const std::string_view item = trim(list.substr(start, end - start));
+  for (const auto part : std::views::split(list, ',')) {
+    const std::string_view item = trim({part.begin(), part.end()});
     const std::optional<double> number = parse_real(item);
     if (!number) {
       throw InputError(
           fmt::format("{} is not a finite number; write LO,HI, such as -5,5", quote(item)));
     }
     ends.push_back(*number);
-    start = end + 1;
   }
   return differential::intervals_of(ends);
 }

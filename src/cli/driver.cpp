@@ -172,7 +172,7 @@ Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& 
     line.note(fmt::format("resuming after generation {}", standing.generations));
   }
   Json history = Json::array();
-  Ending ending = optimiser.run([&] {
+  const Ending ending = optimiser.run([&] {
     if (ioh) {
       record_history(optimiser, history);
     }
@@ -182,7 +182,6 @@ Ending Driver::run(const Engine& engine, Optimiser& optimiser, const Narration& 
     return verdict;
   });
   line.finish();
-  ending.solved = narration.solved ? narration.solved() : ending.solved;
 
   if (std::isnan(standing.best_fitness)) {
     line.note("warning: every evaluation gave NaN");

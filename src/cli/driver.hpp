@@ -3,7 +3,6 @@
 #include <ecga/engine.hpp>
 #include <functional>
 #include <nlohmann/json_fwd.hpp>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,8 +27,6 @@ struct Narration {
   std::function<std::string()> status{};
   /// Rows of the summary for people. One whose label is among the common rows replaces that.
   std::function<std::vector<TextRow>()> rows{};
-  /// Whether the problem is solved, where the stop rules do not tell.
-  std::function<std::optional<bool>()> solved{};
   double plain_seconds = 1;  ///< As for ProgressLine.
 };
 

@@ -10,7 +10,6 @@
 #include "cli/problem_options.hpp"
 #include "cli/run_report.hpp"
 #include "cli/shared_options.hpp"
-#include "core/stop_rules.hpp"
 #include "ecga/evolution.hpp"
 #include "experiments/plural.hpp"
 
@@ -75,16 +74,10 @@ void run_ecga(const Arguments& given) {
             {"last model", groups_text(groups, blocks)},
             {"time", time_text(progress)}};
   };
-  // A run that goes on past the optimum has solved the problem all the same.
-  const auto solved = [&] { return is_solved(options.stop, goal_of(*problem), progress); };
   const Json named = problem_fields(choice);
-  driver.run(engine, evolution,
-             {.problem = &named,
-              .observe = observe,
-              .status = status,
-              .rows = rows,
-              .solved = solved,
-              .plain_seconds = 0});
+  driver.run(
+      engine, evolution,
+      {.problem = &named, .observe = observe, .status = status, .rows = rows, .plain_seconds = 0});
 }
 
 }  // namespace

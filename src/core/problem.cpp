@@ -3,7 +3,15 @@
 #include <ecga/error.hpp>
 #include <ecga/problem.hpp>
 
+#include "core/length.hpp"
+
 namespace ecga {
+
+void check_length(std::uint32_t length, std::string_view what) {
+  if (length < 1 || length > max_length) {
+    throw InputError(fmt::format("{} must be 1 to {}, not {}", what, max_length, length));
+  }
+}
 
 Score score(const Problem& problem, const std::string& solution) {
   const BitMatrix string = BitMatrix::from_strings({solution});

@@ -28,6 +28,10 @@ void validate(const StopRules& rules) {
   }
 }
 
+bool has_limit(const StopRules& rules) {
+  return rules.max_generations || rules.max_evaluations || rules.max_seconds;
+}
+
 bool reaches(Sense sense, long double fitness, double goal) {
   return sense == Sense::maximize ? fitness >= goal : fitness <= goal;
 }

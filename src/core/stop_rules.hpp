@@ -12,6 +12,9 @@ namespace ecga {
 /// Throws InputError for rules that make no sense.
 void validate(const StopRules& rules);
 
+/// Whether generations, evaluations or seconds are limited.
+[[nodiscard]] bool has_limit(const StopRules& rules);
+
 /// Whether `fitness` is as good as `goal` or better.
 [[nodiscard]] bool reaches(Sense sense, long double fitness, double goal);
 

@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "core/names.hpp"
+#include "core/stop_rules.hpp"
 #include "core/text.hpp"
 #include "problems/real_functions.hpp"
 
@@ -146,7 +147,7 @@ Setup setup_of(const Goal& goal, const DeOptions& options) {
           .safe = {std::ranges::max(options.bounds, {}, &Interval::lower).lower,
                    std::ranges::min(options.bounds, {}, &Interval::upper).upper},
           .target = stop.target.value_or(goal.optimum.value_or(none)),
-          .unlimited = !stop.max_generations && !stop.max_evaluations && !stop.max_seconds};
+          .unlimited = !has_limit(stop)};
 }
 
 }  // namespace differential

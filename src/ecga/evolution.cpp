@@ -54,29 +54,17 @@ Partition unlinked(Backend& backend) {
   return {.groups = std::move(groups), .tables = std::move(tables)};
 }
 
-Goal goal_for(const Problem& problem, Variant::Until until) {
-  Goal goal = goal_of(problem);
-  if (until == Variant::Until::converged || until == Variant::Until::limit) {
-    goal.optimum = goal.bound = std::nullopt;
-  }
-  return goal;
-}
-
-bool is_limited(const StopRules& stop) {
-  return stop.max_generations || stop.max_evaluations || stop.max_seconds;
-}
-
 }  // namespace
 
 Evolution::Evolution(Engine& engine, const Problem& problem, const RunOptions& options,
                      Variant variant)
-    : OptimiserOf(checkpoint_format, goal_for(problem, variant.until), options.stop, options.seed),
+    : OptimiserOf(checkpoint_format, goal_of(problem), options.stop, options.seed),
       backend_(backend_of(engine)),
       problem_(problem),
       options_(options),
       variant_(variant),
       builder_(options.model, backend_.shortcuts()) {
-  if (variant.until == Variant::Until::limit && !is_limited(options.stop)) {
+  if (variant.until == Variant::Until::limit && !has_limit(options.stop)) {
     throw InputError("a run until its limit needs one on generations, evaluations or seconds");
   }
   progress().population = first_population(problem.length(), options);
@@ -194,11 +182,16 @@ std::uint32_t Evolution::epoch() const {
   return static_cast<std::uint32_t>(standing().generations + standing().restarts);
 }
 
+bool Evolution::outlasts_target() const {
+  return !rules().target &&
+         (variant_.until == Variant::Until::converged || variant_.until == Variant::Until::limit);
+}
+
 /// A larger population helps only where there is a target, and something better left to find.
 bool Evolution::needs_restart() const {
   const bool stuck = state_.converged || state_.stalled >= most_stalled_generations;
   const double best = standing().best_fitness;
-  return stuck && !options_.population && solved().has_value() &&
+  return stuck && !options_.population && solved().has_value() && !outlasts_target() &&
          !is_solved({}, goal(), best).value_or(false);
 }
 
@@ -212,7 +205,7 @@ std::optional<StopReason> Evolution::exhausted() const {
       return StopReason::converged;
     }
     const bool drifts = state_.stalled >= most_stalled_generations;
-    return drifts && !options_.population && !is_limited(rules())
+    return drifts && !options_.population && !has_limit(rules())
                ? std::optional(StopReason::stalled)
                : std::nullopt;
   }

@@ -58,6 +58,7 @@ class Evolution final : public OptimiserOf<Progress> {
   bool step(const StopSignal& stop) override;
   [[nodiscard]] std::uint64_t next_evaluations() const override;
   [[nodiscard]] std::optional<StopReason> exhausted() const override;
+  [[nodiscard]] bool outlasts_target() const override;
   void finish() override;
   void save(const Fields& fields, std::string& bulk) const override;
   void restore(const Fields& fields, std::string_view bulk) override;

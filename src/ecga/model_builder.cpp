@@ -15,6 +15,7 @@
 #include "ecga/screened_search.hpp"
 #include "ecga/stoppable_model.hpp"
 #include "kernels/cpu/cpu.hpp"
+#include "kernels/cpu/memory_plan.hpp"
 #include "kernels/room.hpp"
 
 namespace ecga {
@@ -61,7 +62,7 @@ void require_memory(const Backend& backend, const Workload& workload, std::strin
   require_room(room, backend.memory_needed(workload, room.available), task);
   if (workload.search == Search::reference) {
     require_room({.available = cpu::device().memory, .name = "memory for the reference search"},
-                 reference::memory_needed(workload.length, workload.population), task);
+                 cpu::reference_search_bytes(workload.length, workload.population), task);
   }
 }
 

@@ -204,10 +204,6 @@ Groups screened(const BitMatrix& winners, const CostView& costs, std::uint32_t p
   }));
 }
 
-std::uint64_t memory_needed(std::uint32_t length, std::uint32_t winners) {
-  return std::uint64_t{length} * ((sizeof(Cost) * length) + (winners / 8));
-}
-
 double estimate_exact_seconds(const BitMatrix& winners, const CostView& costs,
                               double budget_seconds, std::size_t final_groups) {
   const std::uint32_t length = winners.length();

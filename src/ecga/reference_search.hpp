@@ -22,9 +22,6 @@ namespace ecga::reference {
 [[nodiscard]] Groups screened(const BitMatrix& winners, const CostView& costs,
                               std::uint32_t partners, const StopSignal& stop = {});
 
-/// The host memory that one of these searches takes, its copy of the winners included.
-[[nodiscard]] std::uint64_t memory_needed(std::uint32_t length, std::uint32_t winners);
-
 /// Extrapolates the time of exact() from pricing pairs of bits for up to `budget_seconds`, and from
 /// the number of pairs that it prices on its way to `final_groups` groups. That errs low, since
 /// larger groups take longer to count. `winners` has at least 2 variables and 4 strings.

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <ecga/error.hpp>
 
+#include "core/length.hpp"
+#include "core/stop_rules.hpp"
 #include "ecga/model_builder.hpp"
 
 namespace ecga {
@@ -21,9 +23,7 @@ std::uint32_t default_population(std::uint32_t length, Search search) {
 
 std::uint32_t first_population(std::uint32_t length, const RunOptions& options) {
   validate(options.model);
-  if (length < 1 || length > max_length) {
-    throw InputError(fmt::format("the length must be 1 to {}, not {}", max_length, length));
-  }
+  check_length(length);
   const std::uint32_t population =
       options.population.value_or(default_population(length, options.model.search));
   if (population < 1 || population > max_population) {
@@ -42,14 +42,13 @@ std::uint32_t first_population(std::uint32_t length, const RunOptions& options) 
     throw InputError(
         fmt::format("the crossover probability must be 0 to 1, not {}", options.crossover));
   }
-  const StopRules& stop = options.stop;
-  if (options.tournament == 1 && population > 1 && !stop.max_generations && !stop.max_evaluations &&
-      !stop.max_seconds) {
+  if (options.tournament == 1 && population > 1 && !has_limit(options.stop)) {
     throw InputError(
         "a tournament of 1 selects nothing, so the run would never converge: give it a limit on "
         "generations, evaluations or seconds");
   }
-  if (stop.max_evaluations && *stop.max_evaluations < population) {
+  if (const StopRules& stop = options.stop;
+      stop.max_evaluations && *stop.max_evaluations < population) {
     throw InputError(
         fmt::format("a limit of {} evaluations is less than the first population, which is {}",
                     *stop.max_evaluations, population));

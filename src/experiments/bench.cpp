@@ -4,31 +4,24 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <ecga/error.hpp>
 #include <fstream>
 #include <limits>
 #include <stdexcept>
 
-#include "core/names.hpp"
 #include "core/stopwatch.hpp"
 #include "ecga/evolution.hpp"
 #include "ecga/model_builder.hpp"
 #include "ecga/reference_search.hpp"
 #include "ecga/run_plan.hpp"
 #include "kernels/cpu/cpu.hpp"
+#include "kernels/cpu/memory_plan.hpp"
+#include "kernels/room.hpp"
 
 namespace ecga::bench {
 namespace {
 
 StopSignal interrupt_of(const RunOptions& options) {
   return {options.stop.interrupt, std::numeric_limits<double>::infinity()};
-}
-
-void require_bytes(std::string_view what, std::uint64_t needed, std::uint64_t available) {
-  if (needed > available) {
-    throw InputError(fmt::format("{} needs {} of memory, but {} is available", what,
-                                 format_bytes(needed), format_bytes(available)));
-  }
 }
 
 /// The reference's whole searches within the budget: none, if the first does not finish.
@@ -80,9 +73,8 @@ CountingSize default_counting_size(const Engine& engine) {
 CountingTiming time_counting(Engine& engine, CountingSize size, std::uint32_t repeats,
                              const StopSignal& stop) {
   // Back ends pad a row, by less than 128 bytes.
-  require_bytes(fmt::format("a product of {} rows and {} columns", size.rows, size.columns),
-                std::uint64_t{size.rows} * ((size.columns / 8) + 128),
-                backend_of(engine).memory_available());
+  require_room(room_on(backend_of(engine)), std::uint64_t{size.rows} * ((size.columns / 8) + 128),
+               fmt::format("a product of {} rows and {} columns", size.rows, size.columns));
   std::vector<double> achieved;
   std::vector<double> ceiling;
   std::vector<double> share;
@@ -129,9 +121,9 @@ ModelTiming time_reference(Engine& engine, const Problem& problem, const RunOpti
   RunOptions exact = options;
   exact.population = first_population(problem.length(), options);
   exact.model.search = Search::exact;
-  require_bytes("the reference search",
-                reference::memory_needed(problem.length(), *exact.population),
-                cpu::device().memory);
+  require_room({.available = cpu::device().memory},
+               cpu::reference_search_bytes(problem.length(), *exact.population),
+               "the reference search");
   ModelTiming timing = time_first_model(engine, problem, exact, 1);
   timing.search = Search::reference;
   const Groups& groups = timing.model->groups;

@@ -120,7 +120,8 @@ std::string respell_number(std::string_view cell) {
   return to_cell(number.is_number_integer() ? number : Json(*parse_real(cell)));
 }
 
-/// The cell as we would have written it. Otherwise throws an InputError that says what it must be.
+/// The cell as ecga would have written it. Otherwise throws an InputError that says what it must
+/// be.
 std::string respell(std::string_view cell, Kind kind, std::uint64_t length) {
   const auto require = [](bool holds, const std::string& expected) {
     if (!holds) {

@@ -6,8 +6,8 @@
 #include "core/cuda_ordering.cuh"
 #include "ga/breeder.hpp"
 #include "ga/cuda_brood.cuh"
+#include "kernels/cuda/scoring.cuh"
 #include "kernels/cuda/selection.cuh"
-#include "kernels/host_scoring.hpp"
 
 namespace ecga::cuda {
 namespace {
@@ -215,19 +215,7 @@ class CudaBreeder final : public Breeder {
   }
 
   void score(const Strings& slices, std::uint32_t count, Score* scores) const {
-    if (evaluator_) {
-      evaluator_->evaluate({.words = reinterpret_cast<const std::uint64_t*>(slices.words),
-                            .stride = slices.stride() / 2,
-                            .length = slices.length,
-                            .count = count},
-                           scores);
-      return;
-    }
-    BitMatrix on_host(count, slices.length);
-    download(queue(), slices, count, on_host, 0);
-    std::vector<Score> host_scores(count);
-    score_on_host(problem_, on_host.view(), host_scores, threads_);
-    queue().upload(scores, host_scores);
+    score_strings(queue(), problem_, evaluator_.get(), threads_, slices, count, scores);
   }
 
   const Context& context_;

@@ -4,6 +4,7 @@
 #include <ecga/error.hpp>
 #include <ecga/run.hpp>
 
+#include "core/length.hpp"
 #include "core/names.hpp"
 #include "ga/simple_ga.hpp"
 
@@ -53,7 +54,7 @@ void keep(const Fields& fields, GaOptions& options) {
 
 void validate(const GaOptions& options, std::uint32_t length) {
   const std::uint32_t population = options.population;
-  require_within("the length", length, 1U, max_length);
+  check_length(length);
   require_within("the population", population, 2U, max_population);
   require_within("the elite", options.elite, 0U, population - 1, " (less than the population)");
   if (options.selection == GaSelection::tournament) {

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "core/report.hpp"
+#include "core/stop_rules.hpp"
 #include "ga/breeder.hpp"
 #include "kernels/room.hpp"
 #include "problems/compiled/ready.hpp"
@@ -184,12 +185,11 @@ std::optional<StopReason> SimpleGa::exhausted() const {
   if (converged_) {
     return StopReason::converged;
   }
-  const bool limited = rules().max_generations || rules().max_evaluations || rules().max_seconds;
   const std::uint64_t patience =
       std::max(least_stalled_generations,
                ceil_div(least_stalled_evaluations_a_bit * problem_.length(), next_evaluations()));
-  return !limited && standing().stalled >= patience ? std::optional(StopReason::stalled)
-                                                    : std::nullopt;
+  return !has_limit(rules()) && standing().stalled >= patience ? std::optional(StopReason::stalled)
+                                                               : std::nullopt;
 }
 
 void SimpleGa::finish() { progress().population_hash = breeder_->hash(); }

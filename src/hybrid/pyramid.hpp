@@ -17,7 +17,9 @@ struct PyramidState {
     Score score = 0;
   };
 
-  std::vector<Scored> recent;  ///< Strings scored lately, each in the slot that its key picks.
+  /// Strings scored lately, each in the slot that its key picks. KnownStrings never forgets, so it
+  /// fills up, and serves only short strings. This spares the pyramid's repeats in any run.
+  std::vector<Scored> recent;
   std::vector<Level> levels;
   std::vector<std::uint64_t> hashes;  ///< The keys of the strings of all levels.
   std::uint64_t climbers = 0;

@@ -7,6 +7,7 @@
 #include <ecga/error.hpp>
 #include <utility>
 
+#include "core/length.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/room.hpp"
 #include "problems/compiled/ready.hpp"
@@ -52,10 +53,7 @@ Solver::Solver(Engine& engine, const Problem& problem, const SolveOptions& optio
       scorer_(backend_of(engine), goal(), rules(), progress(), journal_),
       learner_(state_.learner, scorer_),
       pyramid_(state_.pyramid, scorer_) {
-  if (problem.length() == 0 || problem.length() > max_length) {
-    throw InputError(
-        fmt::format("the length is {}, but must be 1 to {}", problem.length(), max_length));
-  }
+  check_length(problem.length());
   require_memory(backend_of(engine), problem.length());
   terms_ = options.black_box ? nullptr : usable_terms(problem);
   progress().grey_box = terms_ != nullptr;

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <ecga/run.hpp>
 #include <ecga/suite.hpp>
-#include <map>
 #include <mutex>
 
+#include "ecga/populations.hpp"
 #include "kernels/backend.hpp"
 #include "support/engines.hpp"
 #include "support/scratch.hpp"
@@ -138,23 +138,12 @@ TEST_P(RunTest, ReportsTheTrueCountAndTheBestEverEvaluated) {
 
 TEST_P(RunTest, CrossoverKeepsEachGroupsPatternsAndCopiesTheRest) {
   Engine engine(GetParam());
-  const auto patterns = [](const BitMatrix& strings, const Group& group) {
-    std::map<std::string, int> counts;
-    for (std::uint32_t i = 0; i < strings.count(); ++i) {
-      std::string pattern;
-      for (const std::uint32_t bit : group) {
-        pattern += strings.get(i, bit) ? '1' : '0';
-      }
-      ++counts[pattern];
-    }
-    return counts;
-  };
   const Observer check = [&](const Progress& progress) {
     if (progress.generations > 0) {
       const BitMatrix winners = backend_of(engine).winners();
       const BitMatrix children = backend_of(engine).strings(0, 1000);
       for (const Group& group : progress.model.groups) {
-        EXPECT_EQ(patterns(children, group), patterns(winners, group));
+        EXPECT_EQ(testing::patterns(children, group), testing::patterns(winners, group));
       }
       int changed = 0;
       for (std::uint32_t i = 0; i < 1000; ++i) {

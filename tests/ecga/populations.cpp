@@ -77,4 +77,16 @@ BitMatrix make_rows(Kind kind, std::uint32_t count, std::uint32_t length, std::u
   return rows;
 }
 
+std::map<std::string, int> patterns(const BitMatrix& rows, const Group& group) {
+  std::map<std::string, int> counts;
+  for (std::uint32_t i = 0; i < rows.count(); ++i) {
+    std::string pattern;
+    for (const std::uint32_t bit : group) {
+      pattern += rows.get(i, bit) ? '1' : '0';
+    }
+    ++counts[pattern];
+  }
+  return counts;
+}
+
 }  // namespace ecga::testing

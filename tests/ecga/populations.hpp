@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <ecga/bit_matrix.hpp>
+#include <ecga/groups.hpp>
+#include <map>
+#include <string>
 
 namespace ecga::testing {
 
@@ -19,5 +22,8 @@ inline constexpr int kind_count = 7;
 /// The same rows for the same arguments, on any machine.
 [[nodiscard]] BitMatrix make_rows(Kind kind, std::uint32_t count, std::uint32_t length,
                                   std::uint32_t seed);
+
+/// How often each pattern of the group occurs in the rows.
+[[nodiscard]] std::map<std::string, int> patterns(const BitMatrix& rows, const Group& group);
 
 }  // namespace ecga::testing

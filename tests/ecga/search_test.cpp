@@ -6,7 +6,6 @@
 #include <ecga/model.hpp>
 #include <ecga/run.hpp>
 #include <ecga/suite.hpp>
-#include <map>
 #include <random>
 
 #include "ecga/model_builder.hpp"
@@ -37,16 +36,8 @@ long double textbook_cost(const BitMatrix& rows, const Groups& groups) {
   const long double n = rows.count();
   long double cost = 0;
   for (const Group& group : groups) {
-    std::map<std::string, int> counts;
-    for (std::uint32_t i = 0; i < rows.count(); ++i) {
-      std::string pattern;
-      for (const std::uint32_t bit : group) {
-        pattern += rows.get(i, bit) ? '1' : '0';
-      }
-      ++counts[pattern];
-    }
     cost += std::log2(n + 1) * (std::exp2(static_cast<long double>(group.size())) - 1);
-    for (const auto& [pattern, count] : counts) {
+    for (const auto& [pattern, count] : testing::patterns(rows, group)) {
       cost += count * std::log2(n / count);
     }
   }

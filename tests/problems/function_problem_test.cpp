@@ -174,7 +174,7 @@ TEST_P(FunctionRun, ResumingScoresTheSavedPopulationOnceMore) {
 }
 
 TEST(FunctionProblem, RefusesWhatMakesNoProblem) {
-  EXPECT_TRUE(refuses([] { return FunctionProblem(0, ones); }, "variables, not 0"));
+  EXPECT_TRUE(refuses([] { return FunctionProblem(0, ones); }, "variables must be 1 to"));
   EXPECT_TRUE(refuses([] { return FunctionProblem(1, FunctionProblem::Single()); }, "empty"));
   EXPECT_TRUE(refuses([] { return FunctionProblem(1, ones, {.optimum = nan}); }, "optimum"));
 }

@@ -14,14 +14,16 @@ constexpr std::uint64_t process_bytes = std::uint64_t{6} << 20U;
 
 /// The search's covers, tables and links on the host, as measured on order-5 traps.
 std::uint64_t search_bytes(const Workload& workload) {
-  const std::uint64_t length = workload.length;
-  if (workload.search == Search::reference) {
-    return (length * length * sizeof(Cost)) + (length * workload.population / 8);
-  }
-  return length * 2048;
+  return workload.search == Search::reference
+             ? reference_search_bytes(workload.length, workload.population)
+             : std::uint64_t{workload.length} * 2048;
 }
 
 }  // namespace
+
+std::uint64_t reference_search_bytes(std::uint32_t length, std::uint32_t winners) {
+  return std::uint64_t{length} * ((sizeof(Cost) * length) + (winners / 8));
+}
 
 MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts, std::uint32_t threads,
                        std::uint64_t available) {

@@ -17,4 +17,7 @@ struct MemoryPlan {
 [[nodiscard]] MemoryPlan plan_memory(const Workload& workload, const Shortcuts& shortcuts,
                                      std::uint32_t threads, std::uint64_t available);
 
+/// The host memory that a reference search takes on any back end, with its copy of the winners.
+[[nodiscard]] std::uint64_t reference_search_bytes(std::uint32_t length, std::uint32_t winners);
+
 }  // namespace ecga::cpu

@@ -9,9 +9,9 @@
 #include "kernels/cuda/partners.cuh"
 #include "kernels/cuda/product.cuh"
 #include "kernels/cuda/sampler.cuh"
+#include "kernels/cuda/scoring.cuh"
 #include "kernels/cuda/selection.cuh"
 #include "kernels/cuda/tables.cuh"
-#include "kernels/host_scoring.hpp"
 
 namespace ecga::cuda {
 namespace {
@@ -226,19 +226,7 @@ class CudaBackend final : public Backend {
   }
 
   void evaluate(const Strings& batch, std::uint32_t count, Score* scores) const {
-    if (run_.evaluator) {
-      run_.evaluator->evaluate({.words = reinterpret_cast<const std::uint64_t*>(batch.words),
-                                .stride = batch.stride() / 2,
-                                .length = batch.length,
-                                .count = count},
-                               scores);
-      return;
-    }
-    BitMatrix strings(count, batch.length);
-    download(queue(), batch, count, strings, 0);
-    std::vector<Score> host_scores(count);
-    score_on_host(*run_.problem, strings.view(), host_scores, threads());
-    queue().upload(scores, host_scores);
+    score_strings(queue(), *run_.problem, run_.evaluator.get(), threads(), batch, count, scores);
   }
 
   EngineOptions options_;
