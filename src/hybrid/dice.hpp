@@ -5,17 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/random.hpp"
-#include "core/string_hash.hpp"
+#include "core/dice.hpp"
 #include "hybrid/trials.hpp"
 
 namespace ecga::hybrid {
-
-[[nodiscard]] inline std::uint64_t scramble(std::uint64_t word) {
-  StringHash hash(0);
-  hash.add(word);
-  return hash.value();
-}
 
 /// Identifies a set. The key of a symmetric difference is the exclusive or of the keys.
 [[nodiscard]] inline std::uint64_t key_of(Variables set) {
@@ -26,23 +19,10 @@ namespace ecga::hybrid {
   return key;
 }
 
-/// The random numbers of one sequential task. Philox gives the start, and a cheaper mixer the rest,
-/// since annealing draws one for nearly every flip that it considers.
-class Dice {
+/// Adds the draws that solve needs.
+class Dice : public ecga::Dice {
  public:
-  Dice(std::uint64_t seed, Purpose purpose, std::uint64_t epoch, std::uint32_t task = 0) {
-    const RandomStream stream{
-        .seed = seed, .epoch = static_cast<std::uint32_t>(epoch), .purpose = purpose};
-    const RandomBlock block = stream.block(task, static_cast<std::uint32_t>(epoch >> 32U));
-    counter_ = (std::uint64_t{block[0]} << 32U) | block[1];
-  }
-
-  std::uint64_t next() { return scramble(counter_ += 0x9e3779b97f4a7c15ULL); }
-
-  /// `size` is at most 2^32.
-  std::uint32_t below(std::uint64_t size) {
-    return static_cast<std::uint32_t>(((next() >> 32U) * size) >> 32U);
-  }
+  using ecga::Dice::Dice;
 
   template <class T>
   void shuffle(std::vector<T>& items) {
@@ -65,9 +45,6 @@ class Dice {
     }
     return bits;
   }
-
- private:
-  std::uint64_t counter_;
 };
 
 }  // namespace ecga::hybrid

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/host_device.hpp"
+#include "core/random.hpp"
+#include "core/string_hash.hpp"
+
+namespace ecga {
+
+[[nodiscard]] ECGA_HOST_DEVICE inline std::uint64_t scramble(std::uint64_t word) {
+  StringHash hash(0);
+  hash.add(word);
+  return hash.value();
+}
+
+/// The random numbers of one sequential task. Philox gives the start, and a cheaper mixer the rest,
+/// since such tasks draw one for nearly every step.
+class Dice {
+ public:
+  ECGA_HOST_DEVICE Dice(std::uint64_t seed, Purpose purpose, std::uint64_t epoch,
+                        std::uint32_t task = 0) {
+    const RandomStream stream{
+        .seed = seed, .epoch = static_cast<std::uint32_t>(epoch), .purpose = purpose};
+    const RandomBlock block = stream.block(task, static_cast<std::uint32_t>(epoch >> 32U));
+    counter_ = (std::uint64_t{block[0]} << 32U) | block[1];
+  }
+
+  ECGA_HOST_DEVICE std::uint64_t next() { return scramble(counter_ += 0x9e3779b97f4a7c15ULL); }
+
+  /// `size` is at most 2^32.
+  ECGA_HOST_DEVICE std::uint32_t below(std::uint64_t size) {
+    return static_cast<std::uint32_t>(((next() >> 32U) * size) >> 32U);
+  }
+
+  /// From 0, and below 1.
+  ECGA_HOST_DEVICE float share() { return static_cast<float>(below(1U << 24U)) * 0x1p-24F; }
+
+ private:
+  std::uint64_t counter_;
+};
+
+}  // namespace ecga

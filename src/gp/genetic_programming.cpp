@@ -1,0 +1,177 @@
+#include "gp/genetic_programming.hpp"
+
+#include <utility>
+
+#include "gp/genes.hpp"
+#include "gp/tree_compiler.hpp"
+#include "kernels/backend.hpp"
+#include "kernels/cpu/host.hpp"
+#include "kernels/room.hpp"
+
+namespace ecga {
+namespace {
+
+using genetic::Cases;
+
+/// A population makes progress when its best cost falls by this share.
+constexpr float progress_share = 0.01F;
+/// Where no limit is given, the run ends when it would start afresh once more than this.
+constexpr std::uint32_t unlimited_restarts = 3;
+
+/// A table is not expected to fit exactly, so it has no optimum to fall short of.
+Goal goal_of(const Cases& cases) {
+  Goal goal{{cases.name, static_cast<std::uint32_t>(cases.inputs.size()), Sense::minimize}};
+  (cases.is_table ? goal.bound : goal.optimum) = exact_error(cases);
+  return goal;
+}
+
+std::optional<double> explained_share(double error, const genetic::Moments& target) {
+  return target.variance > 0 ? std::optional(1 - (error / target.variance)) : std::nullopt;
+}
+
+}  // namespace
+
+GeneticProgramming::GeneticProgramming(Engine& engine, const GpProblem& problem,
+                                       const Options& options)
+    : OptimiserOf(checkpoint_format, goal_of(*problem.cases_), options.stop, options.seed),
+      backend_(backend_of(engine)),
+      cases_(problem.cases_),
+      options_(settle(*cases_, options, backend_.gpu() != nullptr)),
+      breeding_(breeding_of(*cases_, options_)) {
+  require_memory();
+}
+
+void GeneticProgramming::require_memory() const {
+  using namespace genetic;
+  const std::uint64_t population = breeding_.population;
+  const std::uint64_t chunks = ceil_div(slots_of(*cases_), chunk_slots);
+  const std::uint64_t strips = chunks * (cases_->inputs.size() + 1) * sizeof(Strip);
+  std::uint64_t device =
+      strips + (sizeof(Sums) * (population + std::min<std::uint64_t>(population * chunks, max_partial_sums)));
+  std::uint64_t host = cases_->rows() * sizeof(double) * 2;  // The judge's outputs.
+  if (options_.method == GpMethod::tree) {
+    device += population * ((2 * ((breeding_.max_size * sizeof(Node)) + sizeof(Score) + 1)) +
+                            (code_room(breeding_.max_size) * sizeof(Instruction)));
+  } else {
+    const GeneTable table(breeding_.alphabet);
+    const std::uint64_t odds = (table.functions().size() + table.operands().size()) * sizeof(float);
+    host += population * gene_count * ((2 * odds) + (3 * sizeof(Gene)) + sizeof(Instruction));
+  }
+  const bool on_gpu = backend_.gpu() != nullptr;
+  constexpr std::string_view way_out = "lower the population, the size limit or the number of cases";
+  require_room(room_on(backend_), on_gpu ? device : device + host, "genetic programming", way_out);
+  if (on_gpu) {
+    require_room({.available = cpu::usable_memory(), .name = "host memory"}, strips + host,
+                 "genetic programming", way_out);
+  }
+}
+
+void GeneticProgramming::allocate() {
+  breeding_.seed = standing().seed;
+  packed_ = pack(*cases_, options_.scaling.value(), options_.parsimony.value());
+  const genetic::Host host{.kernels = genetic::cpu_kernels(backend_.kernel()),
+                           .threads = backend_.threads()};
+  judge_.emplace(*cases_, packed_, host);
+
+  const bool has_trees = options_.method == GpMethod::tree;
+  std::unique_ptr<genetic::Forest> forest;
+  std::unique_ptr<genetic::Runner> runner;
+  if (cuda::Context* gpu = backend_.gpu(); gpu == nullptr) {
+    forest = has_trees ? cpu_forest(breeding_, packed_, host) : nullptr;
+    runner = has_trees ? nullptr : cpu_runner(packed_, host);
+#ifdef ECGA_WITH_CUDA
+  } else if (has_trees) {
+    forest = gpu_forest(breeding_, packed_, *gpu);
+  } else {
+    runner = options_.engine == GpEngine::ptx ? ptx_runner(packed_, *gpu) : gpu_runner(packed_, *gpu);
+#endif
+  }
+  search_ = has_trees ? tree_search(breeding_, options_.tune.value(), std::move(forest), packed_, host)
+                      : linear_search(breeding_, static_cast<float>(options_.step.value()),
+                                      std::move(runner), packed_);
+}
+
+bool GeneticProgramming::step(const StopSignal& stop) {
+  GpProgress& now = progress();
+  const std::uint64_t epoch = now.evaluations / breeding_.population;
+  if (epoch == 0) {
+    allocate();
+    champion_ = judge_->judge({});
+    show(champion_);
+  }
+  const bool starts = epoch == 0 || is_stalled();
+  try {
+    const std::uint64_t nodes = starts ? search_->start(epoch, stop) : search_->advance(epoch, stop);
+    now.gp_operations += nodes * cases_->seen;
+  } catch (const Stopped&) {
+    return false;
+  }
+  now.generations = epoch;
+  now.evaluations += breeding_.population;
+  now.restarts += starts && epoch > 0 ? 1 : 0;
+
+  const Score best = search_->best_score();
+  if (starts || genetic::cost_of(best) < (1 - progress_share) * genetic::cost_of(state_.mark)) {
+    state_.mark = best;
+    state_.marked_at = epoch;
+  }
+  examine_best();
+  return true;
+}
+
+void GeneticProgramming::examine_best() {
+  const Score score = search_->best_score();
+  if (score <= state_.champion_score || score == state_.examined ||
+      genetic::cost_of(score) == genetic::infinity) {
+    return;
+  }
+  state_.examined = score;
+  genetic::Tree tree = search_->best();
+  if (genetic::Judged judged = judge_->judge(tree); judged.beats(champion_)) {
+    state_.champion_score = score;
+    champion_tree_ = std::move(tree);
+    champion_ = std::move(judged);
+    show(champion_);
+  }
+}
+
+void GeneticProgramming::show(const genetic::Judged& judged) {
+  GpProgress& now = progress();
+  now.formula.expression_ = std::make_shared<genetic::NamedExpression>(
+      genetic::NamedExpression{.tokens = judged.expression, .inputs = cases_->inputs});
+  now.best_fitness = judged.error;
+  now.best_score = score_of(judged.error, Sense::minimize);
+  if (cases_->task == genetic::Task::regression) {
+    now.r2 = explained_share(judged.error, cases_->moments);
+  }
+  if (cases_->rows() > cases_->seen) {
+    const double error = judge_->error(judged.expression, cases_->seen, cases_->rows());
+    now.held_out_error = error;
+    now.held_out_r2 = explained_share(
+        error, genetic::moments_of(std::span(cases_->columns.back()).subspan(cases_->seen)));
+  }
+}
+
+bool GeneticProgramming::is_stalled() const {
+  return options_.patience > 0U && standing().generations - state_.marked_at >= options_.patience;
+}
+
+std::optional<StopReason> GeneticProgramming::exhausted() const {
+  const StopRules& stop = rules();
+  const bool unlimited = !stop.max_generations && !stop.max_evaluations && !stop.max_seconds;
+  return unlimited && is_stalled() && standing().restarts >= unlimited_restarts
+             ? std::optional(StopReason::stalled)
+             : std::nullopt;
+}
+
+void GeneticProgramming::finish() {
+  show(judge_->polish(champion_tree_, options_.tune > 0U,
+                      rules().target.value_or(exact_error(*cases_))));
+}
+
+GpResult gp(Engine& engine, const GpProblem& problem, const GpOptions& options,
+            const std::vector<GpObserver>& observers, const CheckpointOptions& checkpoints) {
+  return GeneticProgramming(engine, problem, options).complete(observers, checkpoints);
+}
+
+}  // namespace ecga

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <ecga/gp.hpp>
+#include <memory>
+#include <optional>
+
+#include "core/optimiser.hpp"
+#include "gp/judge.hpp"
+#include "gp/options.hpp"
+#include "gp/search.hpp"
+
+namespace ecga {
+
+/// Runs either method's search, starts it afresh when it stalls, and keeps the best formula.
+class GeneticProgramming final : public OptimiserOf<GpProgress> {
+ public:
+  using Options = GpOptions;
+  /// A change to the stored programs, or to how they are drawn or scored, needs a new version.
+  static constexpr CheckpointFormat checkpoint_format{.kind = "gp", .version = 1};
+
+  GeneticProgramming(Engine& engine, const GpProblem& problem, const Options& options);
+
+  /// With the defaults filled in, and the engine that was chosen.
+  [[nodiscard]] const GpOptions& options() const { return options_; }
+
+  void put_options(const Fields& fields) const override;
+  void put_progress(const Fields& fields) const override;
+  void put_result(const Fields& fields) const override;
+
+ private:
+  /// What the run knows beyond its population and its progress.
+  struct State {
+    Score champion_score = genetic::no_score;  ///< The search's own, for the champion's tree.
+    Score examined = genetic::no_score;        ///< Of the last tree that was judged.
+    Score mark = genetic::no_score;            ///< The population's best when it last made progress,
+    std::uint64_t marked_at = 0;               ///< and the generation.
+  };
+
+  bool step(const StopSignal& stop) override;
+  [[nodiscard]] std::uint64_t next_evaluations() const override { return breeding_.population; }
+  [[nodiscard]] std::optional<StopReason> exhausted() const override;
+  void finish() override;
+  void save(const Fields& fields, std::string& bulk) const override;
+  void restore(const Fields& fields, std::string_view bulk) override;
+
+  static void keep_state(const Fields& fields, State& state, GpProgress& progress);
+  void require_memory() const;
+  void allocate();
+  [[nodiscard]] bool is_stalled() const;
+  void examine_best();
+  /// Makes it the run's formula.
+  void show(const genetic::Judged& judged);
+
+  Backend& backend_;
+  std::shared_ptr<const genetic::Cases> cases_;
+  GpOptions options_;
+  genetic::Breeding breeding_;
+  genetic::Packed packed_;
+  std::optional<genetic::Judge> judge_;
+  std::unique_ptr<genetic::Search> search_;
+  State state_;
+  genetic::Tree champion_tree_;  ///< Empty until one beats the constant.
+  genetic::Judged champion_;
+};
+
+}  // namespace ecga

@@ -1,0 +1,98 @@
+#include "gp/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "gp/trees.hpp"
+
+namespace ecga::genetic {
+namespace {
+
+constexpr double hopeless = std::numeric_limits<double>::infinity();
+/// Nested guards double a formula's text with each level.
+constexpr std::uint32_t max_formula_size = 4 * max_tree_size;
+
+/// Makes it a + b times itself, by least squares.
+void scale(Expression& expression, std::span<const double> outputs, const Cases& cases) {
+  const Moments own = moments_of(outputs);
+  double covariance = 0;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    covariance += (outputs[i] - own.mean) * (cases.columns.back()[i] - cases.moments.mean);
+  }
+  const double slope = own.variance == 0 ? 0 : covariance / (own.variance * cases.seen);
+  expression.insert(expression.end(), {{.value = slope},
+                                       {Kind::mul},
+                                       {.value = cases.moments.mean - (slope * own.mean)},
+                                       {Kind::add}});
+}
+
+}  // namespace
+
+double exact_error(const Cases& cases) {
+  return cases.task == Task::regression ? exact_share * cases.moments.variance : 0;
+}
+
+Judge::Judge(const Cases& cases, const Packed& packed, const Host& host)
+    : cases_(cases), packed_(packed), host_(host) {}
+
+Judged Judge::judge(const Tree& tree) const {
+  if (cases_.task == Task::multiplexer) {
+    const Tree judged = tree.empty() ? Tree{{.op = Op::input}} : tree;
+    return with_cost(expression_of(judged),
+                     cpu_runner(packed_, host_)->run(compile({&judged, 1}), {}).front().first);
+  }
+  if (tree.empty()) {
+    return measure({{.value = cases_.moments.mean}});
+  }
+  Expression expression = simplify(expression_of(tree), cases_.never_negative);
+  const bool scales = packed_.scoring.measure == Measure::scaled;
+  if (!scales && std::ranges::count(expression, Kind::guarded_div, &Token::kind) == 0) {
+    return measure(std::move(expression));
+  }
+  // The held-out inputs too decide which guards stay, so that the formula holds on all rows.
+  const Evaluation outputs = evaluate(expression, cases_.columns, 0, cases_.rows(), host_.threads);
+  for (std::size_t place = 0; place < expression.size(); ++place) {
+    if (expression[place].kind == Kind::guarded_div && outputs.guard_was_needed[place] == 0) {
+      expression[place].kind = Kind::div;
+    }
+  }
+  if (scales) {
+    scale(expression, std::span(outputs.values).first(cases_.seen), cases_);
+  }
+  return measure(simplify(expression, cases_.never_negative));
+}
+
+double Judge::error(const Expression& expression, std::size_t first, std::size_t end) const {
+  const std::vector<double> outputs =
+      evaluate(expression, cases_.columns, first, end, host_.threads).values;
+  const double* targets = &cases_.columns.back()[first];
+  double sum = 0;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const double miss = outputs[i] - targets[i];
+    if (!std::isfinite(miss)) {
+      return hopeless;
+    }
+    const bool is_wrong = (outputs[i] > 0) != (targets[i] > 0);
+    sum += cases_.task == Task::regression ? miss * miss : static_cast<double>(is_wrong);
+  }
+  return cases_.task == Task::regression ? sum / static_cast<double>(outputs.size()) : sum;
+}
+
+Judged Judge::measure(Expression expression) const {
+  const bool is_printable =
+      size_of(expression) <= max_formula_size &&
+      std::ranges::all_of(expression, [](const Token& token) { return std::isfinite(token.value); });
+  const double found = is_printable ? error(expression, 0, cases_.seen) : hopeless;
+  return with_cost(std::move(expression), found);
+}
+
+Judged Judge::with_cost(Expression expression, double error) const {
+  const bool is_relative = cases_.task == Task::regression && cases_.moments.variance > 0;
+  const double cost = packed_.scoring.cost(is_relative ? error / cases_.moments.variance : error,
+                                           size_of(expression));
+  return {.expression = std::move(expression), .error = error, .cost = cost};
+}
+
+}  // namespace ecga::genetic

@@ -1,0 +1,220 @@
+#include "gp/options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <ecga/error.hpp>
+#include <nlohmann/json.hpp>
+
+#include "core/names.hpp"
+#include "core/text.hpp"
+#include "gp/forest.hpp"
+#include "gp/packed.hpp"
+
+namespace ecga {
+namespace {
+
+using genetic::Cases;
+using genetic::Op;
+using genetic::Task;
+
+constexpr std::array<std::string_view, 2> method_names{"tree", "linear"};
+constexpr std::array<std::string_view, 3> engine_names{"auto", "interpreter", "ptx"};
+/// In the order of Op.
+constexpr std::array<std::string_view, genetic::function_count> function_names{
+    "add",    "sub", "mul", "div", "sin",  "cos", "exp", "log", "sqrt",
+    "square", "and", "or",  "not", "nand", "nor", "xor", "if"};
+
+/// Every generation of the PTX engine is one module, and every linear program has its own tables.
+constexpr std::uint32_t max_linear_population = 4096;
+/// From this many slots PTX is the faster. docs/gp.md has the measurement.
+constexpr std::uint32_t ptx_break_even = 1U << 30U;
+
+Op parse_function(std::string_view name) {
+  constexpr std::string_view signs = "+-*/";
+  name = trim(name);
+  if (name.size() == 1 && signs.find(name) != std::string_view::npos) {
+    return static_cast<Op>(signs.find(name));
+  }
+  return static_cast<Op>(index_of_name("function", lower_case(name), function_names));
+}
+
+std::vector<std::string> read_functions(const Json& given) {
+  std::vector<std::string> names;
+  for (const Json& item : given) {
+    if (!item.is_string()) {
+      throw InputError("functions must be a list of names, such as add, sub and mul");
+    }
+    const auto& text = item.get_ref<const std::string&>();
+    for (std::size_t start = 0; start <= text.size();) {
+      const std::size_t end = std::min(text.find(',', start), text.size());
+      names.push_back(text.substr(start, end - start));
+      start = end + 1;
+    }
+  }
+  return names;
+}
+
+/// Each once and in one order, so that the order given shapes no result.
+void settle_functions(const Cases& cases, GpOptions& options) {
+  const bool is_logic = cases.task == Task::multiplexer;
+  std::vector<std::string>& names = options.functions;
+  if (names.empty() && is_logic) {
+    names = {"and", "or", "not", "if"};
+  } else if (names.empty()) {
+    names.assign(function_names.begin(), function_names.begin() + (cases.needs_waves ? 7 : 4));
+  }
+  std::array<bool, genetic::function_count> used{};
+  for (const std::string& name : names) {
+    const Op op = parse_function(name);
+    if (genetic::is_logic(op) != is_logic) {
+      throw InputError(fmt::format("the function {} is for {}, but this problem has {}", quote(name),
+                                   is_logic ? "numbers" : "truth values",
+                                   is_logic ? "truth values" : "numbers"));
+    }
+    used.at(static_cast<std::size_t>(op)) = true;
+  }
+  names.clear();
+  for (std::size_t k = 0; k < used.size(); ++k) {
+    if (used[k]) {
+      names.emplace_back(function_names[k]);
+    }
+  }
+}
+
+/// Gives it the default if it is empty.
+template <class T>
+void settle_within(std::optional<T>& option, std::string_view name, std::type_identity_t<T> usual,
+                   std::type_identity_t<T> least, std::type_identity_t<T> most) {
+  const T value = option.value_or(usual);
+  if (!(value >= least) || value > most) {
+    throw InputError(fmt::format("{} must be {} to {}, not {}", name, least, most, value));
+  }
+  option = value;
+}
+
+void refuse_if(bool is_given, std::string_view option, std::string_view users) {
+  if (is_given) {
+    throw InputError(fmt::format("{} is for {} alone", option, users));
+  }
+}
+
+void settle_trees(const Cases& cases, GpOptions& options) {
+  refuse_if(options.step.has_value(), "the step", "the linear method");
+  refuse_if(options.engine == GpEngine::ptx, "the ptx engine", "the linear method");
+  settle_within(options.population, "the population", cases.is_table ? 1024 : 4096, 2,
+                genetic::max_population);
+  settle_within(options.max_size, "the size limit", cases.is_table ? 48 : genetic::max_tree_size, 3,
+                genetic::max_tree_size);
+  settle_within(options.tournament, "the tournament", 7, 1, 1024);
+  settle_within(options.crossover, "the crossover share", 0.85, 0, 1);
+  const double rest = 1 - *options.crossover;
+  settle_within(options.mutation, "the mutation share", std::min(0.1, rest), 0, 1);
+  if (*options.mutation > rest + 1e-9) {
+    throw InputError(fmt::format("the shares of crossover, {}, and mutation, {}, add up to more than 1",
+                                 *options.crossover, *options.mutation));
+  }
+  options.patience = options.patience.value_or(50);
+}
+
+void settle_linear(GpOptions& options) {
+  refuse_if(options.tournament.has_value(), "the tournament", "the tree method");
+  refuse_if(options.crossover.has_value(), "crossover", "the tree method");
+  refuse_if(options.mutation.has_value(), "mutation", "the tree method");
+  settle_within(options.population, "the population", 36, 2, max_linear_population);
+  settle_within(options.max_size, "the size limit", genetic::max_tree_size, 3, genetic::max_tree_size);
+  settle_within(options.step, "the step", 0.004, 0, 1);
+  options.patience = options.patience.value_or(2000);
+}
+
+}  // namespace
+
+std::string_view to_string(GpMethod method) {
+  return method_names.at(static_cast<std::size_t>(method));
+}
+
+GpMethod parse_gp_method(std::string_view name) {
+  return static_cast<GpMethod>(index_of_name("method", name, method_names));
+}
+
+std::string_view to_string(GpEngine engine) {
+  return engine_names.at(static_cast<std::size_t>(engine));
+}
+
+GpEngine parse_gp_engine(std::string_view name) {
+  return static_cast<GpEngine>(index_of_name("engine", name, engine_names));
+}
+
+void keep(const Fields& fields, GpOptions& options) {
+  fields.keep("method", options.method, parse_gp_method);
+  Json functions = options.functions.empty() ? Json() : Json(options.functions);
+  fields.keep("functions", functions);
+  options.functions = read_functions(functions);
+  fields.keep("population", options.population);
+  fields.keep("max_size", options.max_size);
+  fields.keep("parsimony", options.parsimony);
+  fields.keep("scaling", options.scaling);
+  fields.keep("tune", options.tune);
+  fields.keep("patience", options.patience);
+  fields.keep("tournament", options.tournament);
+  fields.keep("crossover", options.crossover);
+  fields.keep("mutation", options.mutation);
+  fields.keep("step", options.step);
+  fields.keep("engine", options.engine, parse_gp_engine);
+}
+
+namespace genetic {
+
+GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu) {
+  settle_functions(cases, options);
+  if (options.method == GpMethod::tree) {
+    settle_trees(cases, options);
+  } else {
+    settle_linear(options);
+  }
+  const std::uint32_t population = *options.population;
+  if (const auto limit = options.stop.max_evaluations; limit && *limit < population) {
+    throw InputError(
+        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
+                    *limit, population));
+  }
+
+  const bool is_regression = cases.task == Task::regression;
+  options.scaling = options.scaling.value_or(cases.is_table);
+  settle_within(options.tune, "the number of trees to tune",
+                cases.is_table ? std::clamp(population / 16, 1U, 256U) : 0, 0, population);
+  refuse_if(*options.scaling && !is_regression, "scaling", "regression");
+  refuse_if(*options.tune > 0 && !is_regression, "tuning", "regression");
+  // Four nodes add a term with its coefficient, which is to pay as the Bayesian criterion has it.
+  const double bits = std::bit_width(cases.seen);
+  settle_within(options.parsimony, "the parsimony",
+                cases.is_table ? std::clamp(0.17 * bits / cases.seen, 0.002, 1.0) : 0, 0, 1);
+
+  if (options.engine == GpEngine::ptx && !on_gpu) {
+    throw InputError("the ptx engine needs a GPU, but the back end is the CPU");
+  }
+  if (options.engine == GpEngine::automatic) {
+    const bool pays = on_gpu && options.method == GpMethod::linear && slots_of(cases) >= ptx_break_even;
+    options.engine = pays ? GpEngine::ptx : GpEngine::interpreter;
+  }
+  return options;
+}
+
+Breeding breeding_of(const Cases& cases, const GpOptions& options) {
+  Alphabet alphabet{.inputs = static_cast<std::uint32_t>(cases.inputs.size()),
+                    .constants = cases.task == Task::multiplexer ? 0 : largest_constant};
+  for (const std::string& name : options.functions) {
+    alphabet.functions.at(alphabet.size++) = parse_function(name);
+  }
+  return {.alphabet = alphabet,
+          .population = options.population.value(),
+          .max_size = options.max_size.value(),
+          .tournament = options.tournament.value_or(0),
+          .crossover = static_cast<float>(options.crossover.value_or(0)),
+          .mutation = static_cast<float>(options.mutation.value_or(0))};
+}
+
+}  // namespace genetic
+}  // namespace ecga

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ecga/gp.hpp>
+
+#include "core/fields.hpp"
+#include "gp/breeding.hpp"
+#include "gp/cases.hpp"
+
+namespace ecga {
+
+/// All but the seed and the stop rules, by the names of their flags.
+void keep(const Fields& fields, GpOptions& options);
+
+namespace genetic {
+
+/// With every default that the method has filled in, and the engine chosen. Throws InputError for
+/// options that make no run.
+[[nodiscard]] GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu);
+
+/// For settled options. It lacks the seed.
+[[nodiscard]] Breeding breeding_of(const Cases& cases, const GpOptions& options);
+
+}  // namespace genetic
+}  // namespace ecga

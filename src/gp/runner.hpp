@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "core/stop_signal.hpp"
+#include "gp/code.hpp"
+#include "gp/cpu_kernels.hpp"
+#include "gp/packed.hpp"
+
+namespace ecga::cuda {
+class Context;
+}
+
+namespace ecga::genetic {
+
+/// The most sums of single chunks that a runner keeps at once, unless one program has more.
+inline constexpr std::uint32_t max_partial_sums = 1U << 21U;
+
+/// The CPU's share of a run, which it has on either back end.
+struct Host {
+  CpuKernels kernels;
+  std::uint32_t threads = 1;
+};
+
+/// Runs programs on all cases. Every runner gives the same bits. The cases must outlive it.
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  /// May throw Stopped.
+  [[nodiscard]] virtual std::vector<Sums> run(const Batch& batch, const StopSignal& stop) = 0;
+};
+
+[[nodiscard]] std::unique_ptr<Runner> cpu_runner(const Packed& cases, const Host& host);
+[[nodiscard]] std::unique_ptr<Runner> gpu_runner(const Packed& cases, cuda::Context& context);
+[[nodiscard]] std::unique_ptr<Runner> ptx_runner(const Packed& cases, cuda::Context& context);
+
+}  // namespace ecga::genetic
