@@ -106,7 +106,7 @@ class LinearSearch final : public Search {
     return fresh;
   }
 
-  /// A program whose tree passes the size limit is not run, and loses to all that are.
+  /// A program whose tree passes the size limit is not run, and its cost is infinite.
   std::uint64_t score(std::vector<Program>& programs, const StopSignal& stop) {
     std::uint64_t operations = 0;
     for (std::size_t i = 0; i < programs.size(); ++i) {
@@ -121,7 +121,7 @@ class LinearSearch final : public Search {
     const std::vector<Sums> sums = runner_->run(code_, stop);
     for (std::size_t i = 0; i < programs.size(); ++i) {
       const std::uint32_t size = programs[i].size;
-      programs[i].score = size > rules_.max_size ? no_score : scoring_.score(sums[i], size);
+      programs[i].score = size > rules_.max_size ? score_for(infinity, std::min(size, max_tree_size)) : scoring_.score(sums[i], size);
     }
     return operations;
   }

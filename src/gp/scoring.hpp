@@ -84,7 +84,12 @@ auto with_measure(Measure measure, const Work& work) {
   }
 }
 
-/// Ranks programs by their cost, which is the error with a charge for each node, then by size.
+/// Ranks by cost, which is not negative, and then by size, which is below 256.
+[[nodiscard]] ECGA_HOST_DEVICE inline Score score_for(float cost, std::uint32_t size) {
+  return -((Score{bits_of(cost)} << 8U) | size);
+}
+
+/// A program's cost is its error with a charge for each node.
 struct Scoring {
   Measure measure = Measure::squares;
   double cases = 0;
@@ -118,8 +123,7 @@ struct Scoring {
 
   [[nodiscard]] ECGA_HOST_DEVICE Score score(const Sums& sums, std::uint32_t size) const {
     const double wide = cost(error(sums), size);
-    const float narrow = wide < 0x1p127 ? static_cast<float>(wide) : infinity;
-    return -((Score{bits_of(narrow)} << 8U) | size);
+    return score_for(wide < 0x1p127 ? static_cast<float>(wide) : infinity, size);
   }
 };
 
