@@ -35,7 +35,7 @@ class GpProblem {
   /// Throws InputError for an unknown column, a number that a float cannot hold, and too few rows.
   explicit GpProblem(const NumberTable& table, const RegressionOptions& options = {});
 
-  /// A table's name stands for its content.
+  /// Such as "sextic, 128 cases". A table's has a hash of its content.
   [[nodiscard]] const std::string& name() const;
   /// The names that a formula may hold, in the order in which it takes their values.
   [[nodiscard]] const std::vector<std::string>& inputs() const;

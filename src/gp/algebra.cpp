@@ -205,7 +205,7 @@ Algebra::Monomial Algebra::as_monomial(const Sum& sum) {
 
 /// Drops brackets that stand alone, and roots and magnitudes under an even power.
 Sum Algebra::as_sum(Monomial monomial) {
-  for (const auto [id, power] : monomial.product) {
+  for (const auto& [id, power] : monomial.product) {
     if (std::abs(power) > max_power) {
       return number(undefined);
     }
@@ -216,7 +216,7 @@ Sum Algebra::as_sum(Monomial monomial) {
     if ((kind == Kind::sqrt || kind == Kind::abs) && power % 2 == 0) {
       const Sum inside = atom(id).arguments[0];
       const Sum factor = raise(inside, kind == Kind::sqrt ? power / 2 : power);
-      monomial.product.erase(id);
+      monomial.product.erase(std::uint32_t{id});
       return multiply(as_sum(std::move(monomial)), factor);
     }
   }

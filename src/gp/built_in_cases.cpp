@@ -125,6 +125,7 @@ Cases built_in_cases(std::string_view name, std::optional<std::uint32_t> count) 
   if (count && *count != cases.seen) {
     throw InputError(fmt::format("{} always has {} cases, not {}", name, cases.seen, *count));
   }
+  cases.name = fmt::format("{}, {} cases", name, cases.seen);
   return cases;
 }
 

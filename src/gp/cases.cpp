@@ -83,7 +83,7 @@ std::string name_by_content(const Cases& cases) {
       hash.add(std::bit_cast<std::uint64_t>(x + 0.0));
     }
   }
-  return fmt::format("table-{:016x}", hash.value());
+  return fmt::format("table {:016x}, {} of {} rows", hash.value(), cases.seen, cases.rows());
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct Printed {
   Binding binding = Binding::atom;
 
   [[nodiscard]] std::string within(Binding least) const {
-    return binding < least ? "(" + text + ")" : text;
+    return binding < least ? fmt::format("({})", text) : text;
   }
 };
 
@@ -46,7 +46,7 @@ Printed print(const Token& token, std::span<Printed> arguments) {
       return {fmt::format("{}", token.value + 0.0), token.value < 0 ? Binding::sign : Binding::atom};
     case Kind::negate:
       // A sign rounds nothing, so -(a*b) may be read as (-a)*b.
-      return {"-" + arguments[0].within(Binding::product), Binding::product};
+      return {fmt::format("-{}", arguments[0].within(Binding::product)), Binding::product};
     case Kind::power:
       return {fmt::format("{}**{}", arguments[0].within(Binding::atom), token.value), Binding::power};
     case Kind::add:
@@ -61,7 +61,7 @@ Printed print(const Token& token, std::span<Printed> arguments) {
       return {fmt::format("Piecewise(({}, Ne({}, 0)), (1, True))",
                           infix(arguments, "/", Binding::product).text, arguments[1].text)};
     case Kind::logic_not:
-      return {"~" + arguments[0].within(Binding::atom), Binding::sign};
+      return {fmt::format("~{}", arguments[0].within(Binding::atom)), Binding::sign};
     case Kind::logic_and:
       return infix(arguments, " & ", Binding::logic_and);
     case Kind::logic_or:

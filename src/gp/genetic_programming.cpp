@@ -50,7 +50,7 @@ void GeneticProgramming::require_memory() const {
       strips + (sizeof(Sums) * (population + std::min<std::uint64_t>(population * chunks, max_partial_sums)));
   std::uint64_t host = cases_->rows() * sizeof(double) * 2;  // The judge's outputs.
   if (options_.method == GpMethod::tree) {
-    device += population * ((2 * ((breeding_.max_size * sizeof(Node)) + sizeof(Score) + 1)) +
+    device += population * ((2 * ((breeding_.max_size * sizeof(genetic::Node)) + sizeof(Score) + 1)) +
                             (code_room(breeding_.max_size) * sizeof(Instruction)));
   } else {
     const GeneTable table(breeding_.alphabet);

@@ -33,7 +33,7 @@ struct Shared {
 std::optional<Shared> find_shared(const Sum& sum) {
   std::map<std::pair<std::uint32_t, bool>, unsigned> counts;
   for (const auto& [product, coefficient] : sum) {
-    for (const auto [id, power] : product) {
+    for (const auto& [id, power] : product) {
       ++counts[{id, power > 0}];
     }
   }
@@ -140,7 +140,7 @@ class Writer {
 
   Term term_of(const Product& product, double coefficient) {
     Term term{.coefficient = coefficient};
-    for (const auto [id, power] : product) {
+    for (const auto& [id, power] : product) {
       Expression factor = write_atom(id);
       if (std::abs(power) > 1) {
         factor.push_back({.kind = Kind::power, .value = static_cast<double>(std::abs(power))});

@@ -24,9 +24,10 @@ class TreeCompiler {
     for (unsigned place = 0; place < size; ++place) {
       size_up(tree, place);
     }
-    code[code_[size - 1]] = Instruction(Op::end);
-    code_[size - 1] = 0;
-    registers_[size - 1] = 0;
+    const unsigned root = (size - 1) % max_tree_size;  // The remainder only shows GCC the bounds.
+    code[code_[root]] = Instruction(Op::end);
+    code_[root] = 0;
+    registers_[root] = 0;
     if (size == 1) {
       code[0] = Instruction(Op::load, operand_of(tree[0]));
     }
