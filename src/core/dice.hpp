@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
 
 #include "core/host_device.hpp"
 #include "core/random.hpp"
@@ -35,6 +38,20 @@ class Dice {
 
   /// From 0, and below 1.
   ECGA_HOST_DEVICE float share() { return static_cast<float>(below(1U << 24U)) * 0x1p-24F; }
+
+  template <class T>
+  void shuffle(std::vector<T>& items) {
+    for (std::size_t size = items.size(); size > 1; --size) {
+      std::swap(items[size - 1], items[below(size)]);
+    }
+  }
+
+  std::vector<std::uint32_t> order(std::size_t size) {
+    std::vector<std::uint32_t> items(size);
+    std::iota(items.begin(), items.end(), 0U);
+    shuffle(items);
+    return items;
+  }
 
  private:
   std::uint64_t counter_;

@@ -175,8 +175,9 @@ Sum Algebra::wave(Kind kind, Sum angle) {
   }
   const double turned = quarters + (kind == Kind::cos ? 1 : 0);
   const double place = turned - (4 * std::floor(turned / 4));
-  return scaled(single({.kind = place == 0 || place == 2 ? Kind::sin : Kind::cos, .arguments = {angle}}),
-                place < 2 ? 1 : -1);
+  return scaled(
+      single({.kind = place == 0 || place == 2 ? Kind::sin : Kind::cos, .arguments = {angle}}),
+      place < 2 ? 1 : -1);
 }
 
 Sum Algebra::single(const Atom& atom) {
@@ -192,9 +193,10 @@ Algebra::Monomial Algebra::as_monomial(const Sum& sum) {
   if (sum.size() == 1) {
     return {sum.begin()->first, sum.begin()->second};
   }
-  const bool has_unit = std::ranges::any_of(
-      sum, [](const auto& term) { return std::abs(term.second) == 1; });
-  const bool is_negative = std::ranges::all_of(sum, [](const auto& term) { return term.second < 0; });
+  const bool has_unit =
+      std::ranges::any_of(sum, [](const auto& term) { return std::abs(term.second) == 1; });
+  const bool is_negative =
+      std::ranges::all_of(sum, [](const auto& term) { return term.second < 0; });
   const double scale = (has_unit ? 1 : std::abs(sum.rbegin()->second)) * (is_negative ? -1 : 1);
   Sum inside = sum;
   for (auto& [product, coefficient] : inside) {
@@ -231,7 +233,8 @@ bool Algebra::is_never_negative(const Sum& sum) const {
     }
     const auto& [kind, arguments] = atom(id);
     if (kind == Kind::add || kind == Kind::guarded_div) {
-      return std::ranges::all_of(arguments, [&](const Sum& part) { return is_never_negative(part); });
+      return std::ranges::all_of(arguments,
+                                 [&](const Sum& part) { return is_never_negative(part); });
     }
     return kind == Kind::exp || kind == Kind::sqrt || kind == Kind::abs;
   };

@@ -104,7 +104,8 @@ ECGA_HOST_DEVICE inline Word logarithm(const Word& signed_x) {
   const Word r = add_bits(and_bits(moved, word_of(0x7fffffU)), word_of(two_thirds)) - 1.0F;
   const Word tail = polynomial(r, -0.49999937F, 0.33333197F, -0.2500782F, 0.20011169F, -0.16415961F,
                                0.13995808F, -0.15388541F, 0.14026351F);
-  const Word value = choose(x < infinity, fused(twos, 0.6931472F, fused(r * r, tail, r)), not_a_number);
+  const Word value =
+      choose(x < infinity, fused(twos, 0.6931472F, fused(r * r, tail, r)), not_a_number);
   return choose(x < 0x1p-126F, not_a_number, value);
 }
 

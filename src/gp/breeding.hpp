@@ -58,8 +58,8 @@ ECGA_HOST_DEVICE inline Node draw_leaf(const Alphabet& alphabet, Dice& dice) {
 
 inline constexpr unsigned max_depth = 6;
 
-/// A random tree of at most `depth` levels and `room` nodes. Branches of a `full` one end early only
-/// for lack of room. Returns its size.
+/// A random tree of at most `depth` levels and `room` nodes. Branches of a `full` one end early
+/// only for lack of room. Returns its size.
 ECGA_HOST_DEVICE inline unsigned grow(const Alphabet& alphabet, Dice& dice, unsigned depth,
                                       bool full, unsigned room, Node* tree) {
   // Made root first and then reversed. `open` is a stack of the levels that are left to each
@@ -72,8 +72,8 @@ ECGA_HOST_DEVICE inline unsigned grow(const Alphabet& alphabet, Dice& dice, unsi
     const auto levels = static_cast<unsigned>(open & 15U);
     open >>= 4U;
     const Op op = alphabet.functions[dice.below(alphabet.size)];
-    const bool branches = levels > 1 && promised + arity(op) <= room &&
-                          (full || size == 0 || dice.below(3) > 0);
+    const bool branches =
+        levels > 1 && promised + arity(op) <= room && (full || size == 0 || dice.below(3) > 0);
     tree[size++] = branches ? Node{.op = op} : draw_leaf(alphabet, dice);
     for (unsigned k = branches ? arity(op) : 0; k > 0; --k, ++promised) {
       open = (open << 4U) | (levels - 1);

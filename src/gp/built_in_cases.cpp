@@ -14,8 +14,9 @@
 namespace ecga::genetic {
 namespace {
 
-constexpr std::array<std::string_view, 7> names{
-    "sextic", "pagie", "mexican-hat", "spirals", "multiplexer-6", "multiplexer-11", "multiplexer-20"};
+constexpr std::array<std::string_view, 7> names{"sextic",        "pagie",         "mexican-hat",
+                                                "spirals",       "multiplexer-6", "multiplexer-11",
+                                                "multiplexer-20"};
 
 constexpr std::uint32_t address_bits(std::uint32_t inputs) {
   return static_cast<std::uint32_t>(std::bit_width(inputs)) - 1;
@@ -29,8 +30,9 @@ void fill(Cases& cases, std::uint32_t count, const Row& row) {
   }
   const std::uint64_t bytes = std::uint64_t{count} * sizeof(row(0));
   if (bytes > cpu::usable_memory() / 2) {
-    throw InputError(fmt::format("{} cases take {}, which is more than half of this machine's memory",
-                                 count, format_bytes(bytes)));
+    throw InputError(
+        fmt::format("{} cases take {}, which is more than half of this machine's memory", count,
+                    format_bytes(bytes)));
   }
   cases.seen = count;
   cases.columns.resize(cases.inputs.size() + 1);

@@ -23,10 +23,11 @@ void check_column(const std::string& name, const std::vector<double>& column, st
   const auto wide = std::ranges::find_if_not(
       column, [](double x) { return std::abs(x) <= std::numeric_limits<float>::max(); });
   if (wide != column.end()) {
-    throw InputError(fmt::format(
-        "column {} holds {} in data row {}, which is {}", quote(name), *wide,
-        wide - column.begin() + 1,
-        std::isfinite(*wide) ? "past what a 32-bit float can hold: rescale it" : "no finite number"));
+    throw InputError(fmt::format("column {} holds {} in data row {}, which is {}", quote(name),
+                                 *wide, wide - column.begin() + 1,
+                                 std::isfinite(*wide)
+                                     ? "past what a 32-bit float can hold: rescale it"
+                                     : "no finite number"));
   }
 }
 
@@ -37,8 +38,9 @@ void check_table(const NumberTable& table) {
         fmt::format("the table has {} names for {} columns", table.names.size(), width));
   }
   if (width < 2 || width > max_inputs + 1) {
-    throw InputError(fmt::format("the table needs a target and 1 to {} other columns, but has {} in all",
-                                 max_inputs, width));
+    throw InputError(
+        fmt::format("the table needs a target and 1 to {} other columns, but has {} in all",
+                    max_inputs, width));
   }
   const std::size_t rows = table.columns.front().size();
   if (rows < 1 || rows > max_cases) {
@@ -59,7 +61,8 @@ std::uint32_t rows_to_hold_out(std::uint32_t rows, double share) {
   if (!(share >= 0) || share >= 1) {
     throw InputError(fmt::format("the held-out share must be from 0 and below 1, not {}", share));
   }
-  const auto held = static_cast<std::uint32_t>(std::max(std::round(share * rows), std::ceil(share)));
+  const auto held =
+      static_cast<std::uint32_t>(std::max(std::round(share * rows), std::ceil(share)));
   if (held > 0 && rows < held + 2) {
     throw InputError(fmt::format(
         "holding out {} of {} rows leaves too few to fit: lower the held-out share, or add rows",

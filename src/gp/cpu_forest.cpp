@@ -25,7 +25,8 @@ class CpuForest final : public Forest {
   }
 
   void plant(std::uint64_t epoch, const StopSignal& stop) override {
-    renew([&](std::uint32_t i, Node* tree) { return genetic::plant(rules_, epoch, i, tree); }, stop);
+    renew([&](std::uint32_t i, Node* tree) { return genetic::plant(rules_, epoch, i, tree); },
+          stop);
   }
 
   void breed(std::uint64_t epoch, const StopSignal& stop) override {
@@ -97,9 +98,10 @@ class CpuForest final : public Forest {
 
   void take_census() {
     const auto best = std::ranges::max_element(present_.scores);
-    census_ = {.best_score = *best,
-               .best = static_cast<std::uint32_t>(best - present_.scores.begin()),
-               .nodes = std::accumulate(present_.sizes.begin(), present_.sizes.end(), std::uint64_t{0})};
+    census_ = {
+        .best_score = *best,
+        .best = static_cast<std::uint32_t>(best - present_.scores.begin()),
+        .nodes = std::accumulate(present_.sizes.begin(), present_.sizes.end(), std::uint64_t{0})};
   }
 
   Breeding rules_;

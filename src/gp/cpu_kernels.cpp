@@ -152,9 +152,8 @@ Sums run(const Instruction* code, const Packed& cases, std::uint32_t chunk) {
 }
 
 void map(Op op, const float* a, const float* b, float* result) {
-  with_arithmetic(op, [&](auto tag) {
-    sweep<tag()>(a, arity(op) > 1 ? b : a, a, result, tile_cases / lanes);
-  });
+  with_arithmetic(
+      op, [&](auto tag) { sweep<tag()>(a, arity(op) > 1 ? b : a, a, result, tile_cases / lanes); });
 }
 
 HWY_FLATTEN void add_gram(std::span<const float* const> tiles, std::uint32_t count, double* gram) {

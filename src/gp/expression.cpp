@@ -137,7 +137,8 @@ Evaluation evaluate(const Expression& expression, std::span<const std::vector<do
         height = height + 1 - arity(token.kind);
         stack.resize(std::max(stack.size(), height));
         Tile* top = &stack[height - 1];
-        if (token.kind == Kind::guarded_div && std::count(top[1].data(), top[1].data() + rows, 0) > 0) {
+        if (token.kind == Kind::guarded_div &&
+            std::count(top[1].data(), top[1].data() + rows, 0) > 0) {
           std::atomic_ref(result.guard_was_needed[place]).store(1, std::memory_order_relaxed);
         }
         if (token.kind == Kind::number) {

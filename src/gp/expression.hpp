@@ -36,7 +36,8 @@ enum class Kind : std::uint8_t {
 };
 
 [[nodiscard]] constexpr unsigned arity(Kind kind) {
-  return (kind >= Kind::negate ? 1 : 0) + (kind >= Kind::add ? 1 : 0) + (kind == Kind::logic_if ? 1 : 0);
+  return (kind >= Kind::negate ? 1 : 0) + (kind >= Kind::add ? 1 : 0) +
+         (kind == Kind::logic_if ? 1 : 0);
 }
 
 struct Token {

@@ -43,12 +43,14 @@ Printed call(std::string_view name, std::span<Printed> arguments) {
 Printed print(const Token& token, std::span<Printed> arguments) {
   switch (token.kind) {
     case Kind::number:
-      return {fmt::format("{}", token.value + 0.0), token.value < 0 ? Binding::sign : Binding::atom};
+      return {fmt::format("{}", token.value + 0.0),
+              token.value < 0 ? Binding::sign : Binding::atom};
     case Kind::negate:
       // A sign rounds nothing, so -(a*b) may be read as (-a)*b.
       return {fmt::format("-{}", arguments[0].within(Binding::product)), Binding::product};
     case Kind::power:
-      return {fmt::format("{}**{}", arguments[0].within(Binding::atom), token.value), Binding::power};
+      return {fmt::format("{}**{}", arguments[0].within(Binding::atom), token.value),
+              Binding::power};
     case Kind::add:
       return infix(arguments, " + ", Binding::sum);
     case Kind::sub:
@@ -72,8 +74,9 @@ Printed print(const Token& token, std::span<Printed> arguments) {
       return call("ITE", arguments);
     default:
       constexpr std::array names{"sin", "cos", "exp", "log", "sqrt", "abs"};
-      return call(names.at(static_cast<std::size_t>(token.kind) - static_cast<std::size_t>(Kind::sin)),
-                  arguments);
+      return call(
+          names.at(static_cast<std::size_t>(token.kind) - static_cast<std::size_t>(Kind::sin)),
+          arguments);
   }
 }
 

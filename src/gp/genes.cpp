@@ -2,44 +2,11 @@
 
 #include <algorithm>
 #include <bitset>
+#include <utility>
+
+#include "gp/trace.hpp"
 
 namespace ecga::genetic {
-namespace {
-
-/// The function that `op` is with the accumulator on the left.
-Op in_order(Op op) {
-  if (op == Op::sub_from) {
-    return Op::sub;
-  }
-  return op == Op::div_into ? Op::div : op;
-}
-
-/// Follows the code with values of any type: leaf(operand) makes one, and join(op, a, b, c) gives a
-/// function's from those of its arguments.
-template <class Value, class Leaf, class Join>
-Value trace(const Instruction* code, const Leaf& leaf, const Join& join) {
-  std::array<Value, gene_registers> registers{};
-  Value accumulator{};
-  const auto read = [&](Operand operand) {
-    return operand.source == Source::stored ? registers[operand.index] : leaf(operand);
-  };
-  for (; code->op() != Op::end; ++code) {
-    const Op op = code->op();
-    if (op == Op::store) {
-      registers[code->first().index] = accumulator;
-    } else if (op == Op::load) {
-      accumulator = read(code->first());
-    } else {
-      const Value b = arity(op) > 1 ? read(code->first()) : Value();
-      const Value c = arity(op) > 2 ? read(code->second()) : Value();
-      accumulator =
-          op == in_order(op) ? join(op, accumulator, b, c) : join(in_order(op), b, accumulator, c);
-    }
-  }
-  return accumulator;
-}
-
-}  // namespace
 
 GeneTable::GeneTable(const Alphabet& alphabet)
     : inputs_(alphabet.inputs), functions_{Op::end, Op::load, Op::store} {
@@ -63,7 +30,8 @@ GeneTable::GeneTable(const Alphabet& alphabet)
 
 bool GeneTable::is_valid(const Gene& gene) const {
   return gene.function < functions_.size() &&
-         gene.operand < (functions_[gene.function] == Op::store ? gene_registers : operands_.size());
+         gene.operand <
+             (functions_[gene.function] == Op::store ? gene_registers : operands_.size());
 }
 
 Extent GeneTable::compile(const Genome& genome, Instruction* code) const {
@@ -119,7 +87,11 @@ Tree tree_of(const Instruction* code) {
     return Tree{operand.source == Source::input ? Node{.op = Op::input, .input = operand.index}
                                                 : Node{.op = Op::constant, .value = operand.value}};
   };
-  const auto join = [](Op op, Tree a, const Tree& b, const Tree& c) {
+  const auto join = [](Op op, Tree a, Tree b, const Tree& c) {
+    if (op == Op::sub_from || op == Op::div_into) {
+      op = op == Op::sub_from ? Op::sub : Op::div;
+      std::swap(a, b);
+    }
     a.insert(a.end(), b.begin(), b.end());
     a.insert(a.end(), c.begin(), c.end());
     a.push_back({.op = op, .size = static_cast<std::uint8_t>(a.size() + 1)});

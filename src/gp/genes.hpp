@@ -49,8 +49,8 @@ class GeneTable {
   std::vector<Operand> operands_;
 };
 
-/// The tree that computes the same, with a copy of a register's value for each use. It must not pass
-/// max_tree_size.
+/// The tree that computes the same, with a copy of a register's value for each use. It must not
+/// pass max_tree_size.
 [[nodiscard]] Tree tree_of(const Instruction* code);
 
 }  // namespace ecga::genetic

@@ -47,18 +47,21 @@ void GeneticProgramming::require_memory() const {
   const std::uint64_t chunks = ceil_div(slots_of(*cases_), chunk_slots);
   const std::uint64_t strips = chunks * (cases_->inputs.size() + 1) * sizeof(Strip);
   std::uint64_t device =
-      strips + (sizeof(Sums) * (population + std::min<std::uint64_t>(population * chunks, max_partial_sums)));
+      strips + (sizeof(Sums) *
+                (population + std::min<std::uint64_t>(population * chunks, max_partial_sums)));
   std::uint64_t host = cases_->rows() * sizeof(double) * 2;  // The judge's outputs.
   if (options_.method == GpMethod::tree) {
-    device += population * ((2 * ((breeding_.max_size * sizeof(genetic::Node)) + sizeof(Score) + 1)) +
-                            (code_room(breeding_.max_size) * sizeof(Instruction)));
+    device +=
+        population * ((2 * ((breeding_.max_size * sizeof(genetic::Node)) + sizeof(Score) + 1)) +
+                      (code_room(breeding_.max_size) * sizeof(Instruction)));
   } else {
     const GeneTable table(breeding_.alphabet);
     const std::uint64_t odds = (table.functions().size() + table.operands().size()) * sizeof(float);
     host += population * gene_count * ((2 * odds) + (3 * sizeof(Gene)) + sizeof(Instruction));
   }
   const bool on_gpu = backend_.gpu() != nullptr;
-  constexpr std::string_view way_out = "lower the population, the size limit or the number of cases";
+  constexpr std::string_view way_out =
+      "lower the population, the size limit or the number of cases";
   require_room(room_on(backend_), on_gpu ? device : device + host, "genetic programming", way_out);
   if (on_gpu) {
     require_room({.available = cpu::usable_memory(), .name = "host memory"}, strips + host,
@@ -83,12 +86,14 @@ void GeneticProgramming::allocate() {
   } else if (has_trees) {
     forest = gpu_forest(breeding_, packed_, *gpu);
   } else {
-    runner = options_.engine == GpEngine::ptx ? ptx_runner(packed_, *gpu) : gpu_runner(packed_, *gpu);
+    runner =
+        options_.engine == GpEngine::ptx ? ptx_runner(packed_, *gpu) : gpu_runner(packed_, *gpu);
 #endif
   }
-  search_ = has_trees ? tree_search(breeding_, options_.tune.value(), std::move(forest), packed_, host)
-                      : linear_search(breeding_, static_cast<float>(options_.step.value()),
-                                      std::move(runner), packed_);
+  search_ = has_trees
+                ? tree_search(breeding_, options_.tune.value(), std::move(forest), packed_, host)
+                : linear_search(breeding_, static_cast<float>(options_.step.value()),
+                                std::move(runner), packed_);
 }
 
 bool GeneticProgramming::step(const StopSignal& stop) {
@@ -101,7 +106,8 @@ bool GeneticProgramming::step(const StopSignal& stop) {
   }
   const bool starts = epoch == 0 || is_stalled();
   try {
-    const std::uint64_t nodes = starts ? search_->start(epoch, stop) : search_->advance(epoch, stop);
+    const std::uint64_t nodes =
+        starts ? search_->start(epoch, stop) : search_->advance(epoch, stop);
     now.gp_operations += nodes * cases_->seen;
   } catch (const Stopped&) {
     return false;

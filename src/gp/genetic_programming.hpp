@@ -33,8 +33,8 @@ class GeneticProgramming final : public OptimiserOf<GpProgress> {
   struct State {
     Score champion_score = genetic::no_score;  ///< The search's own, for the champion's tree.
     Score examined = genetic::no_score;        ///< Of the last tree that was judged.
-    Score mark = genetic::no_score;            ///< The population's best when it last made progress,
-    std::uint64_t marked_at = 0;               ///< and the generation.
+    Score mark = genetic::no_score;  ///< The population's best when it last made progress,
+    std::uint64_t marked_at = 0;     ///< and the generation.
   };
 
   bool step(const StopSignal& stop) override;

@@ -32,8 +32,8 @@ __global__ void make_trees(Breeding rules, Parents parents, std::uint64_t epoch,
   compiler.compile(tree, size, code + (i * code_room(rules.max_size)));
 }
 
-/// Scores the trees, if there are `sums`. Adds their nodes to counters[0], and raises counters[1] to
-/// the best's key: how far its score is above no_score, then how far its index is from the last.
+/// Scores the trees, if there are `sums`. Adds their nodes to counters[0], and raises counters[1]
+/// to the best's key: how far its score is above no_score, then how far its index is from the last.
 __global__ void count_trees(PopulationView trees, std::uint32_t population, Scoring scoring,
                             const Sums* sums, Counter* counters) {
   const std::size_t i = cuda::thread_index();
@@ -154,7 +154,9 @@ class GpuForest final : public Forest {
           sizes(queue, rules.population),
           scores(queue, rules.population) {}
 
-    [[nodiscard]] PopulationView view() const { return {nodes.data(), sizes.data(), scores.data()}; }
+    [[nodiscard]] PopulationView view() const {
+      return {nodes.data(), sizes.data(), scores.data()};
+    }
 
     cuda::Buffer<Node> nodes;
     cuda::Buffer<std::uint8_t> sizes;
@@ -177,9 +179,10 @@ class GpuForest final : public Forest {
     cuda::launch(queue_, count_trees, cuda::threads_for(rules_.population), present_.view(),
                  rules_.population, cases_.host().scoring, sums, counters_.data());
     const std::vector<Counter> counters = queue_.download(counters_.data(), 2);
-    census_ = {.best_score = no_score + static_cast<Score>(counters[1] / max_population),
-               .best = static_cast<std::uint32_t>(max_population - 1 - (counters[1] % max_population)),
-               .nodes = counters[0]};
+    census_ = {
+        .best_score = no_score + static_cast<Score>(counters[1] / max_population),
+        .best = static_cast<std::uint32_t>(max_population - 1 - (counters[1] % max_population)),
+        .nodes = counters[0]};
   }
 
   Breeding rules_;

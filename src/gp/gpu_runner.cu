@@ -106,7 +106,7 @@ struct Job {
 /// A warp runs one program on one chunk, 256 slots at a time, so it never diverges. The accumulator
 /// is in registers. The machine's registers need an index, and so are in shared memory.
 template <Measure measure>
-__global__ void __launch_bounds__(warps_a_block * lanes) interpret_chunks(Job job) {
+__global__ void __launch_bounds__(warps_a_block* lanes) interpret_chunks(Job job) {
   __shared__ float4 shared[warps_a_block][register_count * depth * (lanes / 4)];
   const unsigned warp = threadIdx.x / lanes;
   const unsigned lane = cuda::lane_index();
@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(warps_a_block * lanes) interpret_chunks(Job jo
   Tally<measure> squares = 0;
   Tally<measure> products = 0;
   for (unsigned done = 0; done < slots; done += depth * lanes, memory.inputs += depth * lanes) {
-    const Words outputs = execute<measure == Measure::bits>(code, memory);
+    const Words outputs = execute < measure == Measure::bits > (code, memory);
     const Words targets = memory.column(job.inputs);
 #pragma unroll
     for (unsigned k = 0; k < depth; ++k) {
@@ -208,8 +208,7 @@ const Sums* GpuCases::interpret(const Instruction* code, std::uint32_t stride,
 std::vector<Sums> GpuCases::interpret(const Batch& batch) {
   code_.reserve(queue_, batch.code.size());
   queue_.upload(code_.data(), batch.code);
-  return queue_.download(interpret(code_.data(), batch.stride, batch.size()),
-                         batch.size());
+  return queue_.download(interpret(code_.data(), batch.stride, batch.size()), batch.size());
 }
 
 std::unique_ptr<Runner> gpu_runner(const Packed& cases, cuda::Context& context) {

@@ -19,8 +19,9 @@ class GpuCases {
   [[nodiscard]] const Strip* strips() const { return strips_.data(); }
   [[nodiscard]] const cuda::Queue& queue() const { return queue_; }
 
-  /// Calls launch(first, count, sums) on ranges that cover the programs. It must queue a kernel that
-  /// writes sums[chunk * count + program - first]. Returns each program's total, on the device.
+  /// Calls launch(first, count, sums) on ranges that cover the programs. It must queue a kernel
+  /// that writes sums[chunk * count + program - first]. Returns each program's total, on the
+  /// device.
   template <class Launch>
   const Sums* add_up(std::uint32_t programs, const Launch& launch) {
     totals_.reserve(queue_, programs);

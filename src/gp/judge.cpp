@@ -81,9 +81,10 @@ double Judge::error(const Expression& expression, std::size_t first, std::size_t
 }
 
 Judged Judge::measure(Expression expression) const {
-  const bool is_printable =
-      size_of(expression) <= max_formula_size &&
-      std::ranges::all_of(expression, [](const Token& token) { return std::isfinite(token.value); });
+  const bool is_printable = size_of(expression) <= max_formula_size &&
+                            std::ranges::all_of(expression, [](const Token& token) {
+                              return std::isfinite(token.value);
+                            });
   const double found = is_printable ? error(expression, 0, cases_.seen) : hopeless;
   return with_cost(std::move(expression), found);
 }

@@ -36,7 +36,8 @@ class Judge {
   [[nodiscard]] Judged polish(const Tree& tree, bool tunes, double limit) const;
 
   /// On the rows from `first` to `end` - 1.
-  [[nodiscard]] double error(const Expression& expression, std::size_t first, std::size_t end) const;
+  [[nodiscard]] double error(const Expression& expression, std::size_t first,
+                             std::size_t end) const;
 
  private:
   [[nodiscard]] Judged with_cost(Expression expression, double error) const;

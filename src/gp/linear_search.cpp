@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <ecga/error.hpp>
 #include <functional>
@@ -7,7 +8,6 @@
 
 #include "gp/gene_odds.hpp"
 #include "gp/search.hpp"
-#include <cstdlib>
 
 namespace ecga::genetic {
 namespace {
@@ -80,7 +80,8 @@ class LinearSearch final : public Search {
     for (std::uint32_t i = 0; i < rules_.population; ++i) {
       take(std::as_writable_bytes(std::span(programs_[i].genome)));
       take(std::as_writable_bytes(odds_[i].numbers()));
-      if (!std::ranges::all_of(programs_[i].genome, [&](Gene gene) { return table_.is_valid(gene); }) ||
+      if (!std::ranges::all_of(programs_[i].genome,
+                               [&](Gene gene) { return table_.is_valid(gene); }) ||
           !std::ranges::all_of(odds_[i].numbers(), [](float p) { return p >= 0 && p < 2; })) {
         throw InputError("it holds a program that its options forbid");
       }
@@ -121,7 +122,9 @@ class LinearSearch final : public Search {
     const std::vector<Sums> sums = runner_->run(code_, stop);
     for (std::size_t i = 0; i < programs.size(); ++i) {
       const std::uint32_t size = programs[i].size;
-      programs[i].score = size > rules_.max_size ? score_for(infinity, std::min(size, max_tree_size)) : scoring_.score(sums[i], size);
+      programs[i].score = size > rules_.max_size
+                              ? score_for(infinity, std::min(size, max_tree_size))
+                              : scoring_.score(sums[i], size);
     }
     return operations;
   }
@@ -129,14 +132,17 @@ class LinearSearch final : public Search {
   /// Keeps the best of old and new, and moves the i-th odds toward the i-th of those.
   void select_and_learn(const std::vector<Program>& fresh) {
     std::vector<const Program*> ranked;
-    for (const std::vector<Program>* group : {k_new ? &fresh : &programs_, k_new ? &programs_ : &fresh}) {
+    for (const std::vector<Program>* group :
+         {k_new ? &fresh : &programs_, k_new ? &programs_ : &fresh}) {
       std::ranges::transform(*group, std::back_inserter(ranked),
                              [](const Program& program) { return &program; });
     }
     std::ranges::stable_sort(ranked, std::greater(), &Program::score);
     if (k_dup) {
       std::vector<const Program*> u, d;
-      for (auto* p : ranked) (!u.empty() && u.back()->score == p->score ? d : u).push_back(p);
+      for (auto* p : ranked) {
+        (!u.empty() && u.back()->score == p->score ? d : u).push_back(p);
+      }
       u.insert(u.end(), d.begin(), d.end());
       ranked = u;
     }

@@ -70,8 +70,8 @@ void settle_functions(const Cases& cases, GpOptions& options) {
   for (const std::string& name : names) {
     const Op op = parse_function(name);
     if (genetic::is_logic(op) != is_logic) {
-      throw InputError(fmt::format("the function {} is for {}, but this problem has {}", quote(name),
-                                   is_logic ? "numbers" : "truth values",
+      throw InputError(fmt::format("the function {} is for {}, but this problem has {}",
+                                   quote(name), is_logic ? "numbers" : "truth values",
                                    is_logic ? "truth values" : "numbers"));
     }
     used.at(static_cast<std::size_t>(op)) = true;
@@ -113,8 +113,9 @@ void settle_trees(const Cases& cases, GpOptions& options) {
   const double rest = 1 - *options.crossover;
   settle_within(options.mutation, "the mutation share", std::min(0.1, rest), 0, 1);
   if (*options.mutation > rest + 1e-9) {
-    throw InputError(fmt::format("the shares of crossover, {}, and mutation, {}, add up to more than 1",
-                                 *options.crossover, *options.mutation));
+    throw InputError(
+        fmt::format("the shares of crossover, {}, and mutation, {}, add up to more than 1",
+                    *options.crossover, *options.mutation));
   }
   options.patience = options.patience.value_or(50);
 }
@@ -124,7 +125,8 @@ void settle_linear(GpOptions& options) {
   refuse_if(options.crossover.has_value(), "crossover", "the tree method");
   refuse_if(options.mutation.has_value(), "mutation", "the tree method");
   settle_within(options.population, "the population", 36, 2, max_linear_population);
-  settle_within(options.max_size, "the size limit", genetic::max_tree_size, 3, genetic::max_tree_size);
+  settle_within(options.max_size, "the size limit", genetic::max_tree_size, 3,
+                genetic::max_tree_size);
   settle_within(options.step, "the step", 0.004, 0, 1);
   options.patience = options.patience.value_or(2000);
 }
@@ -196,7 +198,8 @@ GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu) {
     throw InputError("the ptx engine needs a GPU, but the back end is the CPU");
   }
   if (options.engine == GpEngine::automatic) {
-    const bool pays = on_gpu && options.method == GpMethod::linear && slots_of(cases) >= ptx_break_even;
+    const bool pays =
+        on_gpu && options.method == GpMethod::linear && slots_of(cases) >= ptx_break_even;
     options.engine = pays ? GpEngine::ptx : GpEngine::interpreter;
   }
   return options;

@@ -29,7 +29,8 @@ float truth_word(std::uint32_t inputs, std::uint32_t slot, std::uint32_t column)
   std::uint32_t bits = 0;
   for (std::uint32_t bit = 0; bit < word_bits; ++bit) {
     const std::uint32_t index = (slot * word_bits) + bit;
-    const bool set = column < inputs ? ((index >> column) & 1U) != 0 : multiplexer_output(inputs, index);
+    const bool set =
+        column < inputs ? ((index >> column) & 1U) != 0 : multiplexer_output(inputs, index);
     bits |= set ? 1U << bit : 0;
   }
   return word_of(bits);

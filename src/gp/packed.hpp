@@ -29,7 +29,9 @@ struct Packed {
   [[nodiscard]] std::uint32_t slots_in(std::uint32_t chunk) const {
     return std::min(chunk_slots, slots - (chunk * chunk_slots));
   }
-  [[nodiscard]] const Strip* chunk(std::size_t index) const { return &strips[index * (inputs + 1)]; }
+  [[nodiscard]] const Strip* chunk(std::size_t index) const {
+    return &strips[index * (inputs + 1)];
+  }
 
   /// For numbers: sets what the scoring knows of the cases from the strips.
   void survey_target();

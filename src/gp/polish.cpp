@@ -70,8 +70,8 @@ Tree Judge::prune(Tree tree, bool tunes) const {
     const unsigned arguments = arity(tree[place].op);
     bool is_cut = false;
     for (unsigned k = 0; k < arguments && !is_cut; ++k) {
-      is_cut = take_if_no_worse(
-          grafted(tree, place, subtree(tree, children_of(tree.data(), place)[k])));
+      is_cut =
+          take_if_no_worse(grafted(tree, place, subtree(tree, children_of(tree.data(), place)[k])));
     }
     if (!is_cut && tunes && arguments > 0) {
       is_cut = take_if_no_worse(grafted(tree, place, {{.op = Op::constant, .value = 1}}));
@@ -96,7 +96,8 @@ Expression Judge::round_numbers(Expression expression, double allowance) const {
     }
     return squares <= share * allowance * static_cast<double>(rows);
   };
-  const auto numbers = static_cast<double>(std::ranges::count(expression, Kind::number, &Token::kind));
+  const auto numbers =
+      static_cast<double>(std::ranges::count(expression, Kind::number, &Token::kind));
   double done = 0;
   for (Token& token : expression) {
     if (token.kind != Kind::number) {
@@ -117,7 +118,9 @@ Expression Judge::round_numbers(Expression expression, double allowance) const {
 
 Judged Judge::polish(const Tree& tree, bool tunes, double limit) const {
   Judged best = judge(tree);
-  const auto keeps_limit = [&](const Judged& other) { return best.error > limit || other.error <= limit; };
+  const auto keeps_limit = [&](const Judged& other) {
+    return best.error > limit || other.error <= limit;
+  };
   if (!tree.empty()) {
     if (Judged pruned = judge(prune(tree, tunes)); !best.beats(pruned) && keeps_limit(pruned)) {
       best = std::move(pruned);

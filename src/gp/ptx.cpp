@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "gp/arithmetic.hpp"
+#include "gp/trace.hpp"
 
 namespace ecga::genetic {
 namespace {
@@ -21,8 +22,8 @@ struct Listing {
   unsigned truths = 0;
 };
 
-/// A word that is known only by its name: a register, or an immediate. To compute with it writes the
-/// instruction.
+/// A word that is known only by its name: a register, or an immediate. To compute with it writes
+/// the instruction.
 struct Named {
   Named() = default;
   Named(Listing* owner, std::string text) : listing(owner), name(std::move(text)) {}
@@ -58,7 +59,9 @@ Named operator*(const Named& a, const Named& b) { return emit("mul.rn.f32", {a, 
 Named operator/(const Named& a, const Named& b) { return emit("div.rn.f32", {a, b}); }
 Named operator<(const Named& a, const Named& b) { return emit("setp.lt.f32", {a, b}); }
 Named operator==(const Named& a, const Named& b) { return emit("setp.eq.f32", {a, b}); }
-Named fused(const Named& a, const Named& b, const Named& c) { return emit("fma.rn.f32", {a, b, c}); }
+Named fused(const Named& a, const Named& b, const Named& c) {
+  return emit("fma.rn.f32", {a, b, c});
+}
 Named magnitude(const Named& a) { return emit("abs.f32", {a}); }
 Named root(const Named& a) { return emit("sqrt.rn.f32", {a}); }
 Named choose(const Named& first, const Named& a, const Named& b) {
@@ -76,49 +79,31 @@ Named shift_right(const Named& a, unsigned places) {
   return emit("shr.u32", {a, {nullptr, std::to_string(places)}});
 }
 
-/// Writes one program on the slot at %at. The machine's registers only rename values.
-class Body {
- public:
-  explicit Body(Listing& listing) : listing_(listing) {}
-
-  Named write(const Instruction* code) {
-    Named accumulator;
-    for (; code->op() != Op::end; ++code) {
-      const Op op = code->op();
-      if (op == Op::store) {
-        registers_.at(code->first().index) = accumulator;
-      } else if (op == Op::load) {
-        accumulator = read(code->first());
-      } else {
-        const Named b = arity(op) > 1 ? read(code->first()) : Named();
-        const Named c = arity(op) > 2 ? read(code->second()) : Named();
-        with_function(op, [&](auto tag) { accumulator = apply<tag(), Named>(accumulator, b, c); });
-      }
-    }
-    return accumulator;
-  }
-
-  Named column(std::uint32_t index) {
-    const auto [place, is_new] = columns_.try_emplace(index);
+/// Writes one program on the slot at %at. Returns its output and the target.
+std::pair<Named, Named> write_body(Listing& listing, const Instruction* code,
+                                   std::uint32_t inputs) {
+  std::map<std::uint32_t, Named> columns;
+  const auto column = [&](std::uint32_t index) {
+    const auto [place, is_new] = columns.try_emplace(index);
     if (is_new) {
-      place->second = emit("ld.global.nc.b32",
-                           {{&listing_, fmt::format("[%at+{}]", index * sizeof(Strip))}});
+      place->second =
+          emit("ld.global.nc.b32", {{&listing, fmt::format("[%at+{}]", index * sizeof(Strip))}});
     }
     return place->second;
-  }
-
- private:
-  Named read(Operand operand) {
-    if (operand.source == Source::constant) {
-      return emit("mov.f32", {{&listing_, Named(operand.value).name}});
-    }
-    return operand.source == Source::input ? column(operand.index) : registers_.at(operand.index);
-  }
-
-  Listing& listing_;
-  std::array<Named, register_count> registers_;
-  std::map<std::uint32_t, Named> columns_;
-};
+  };
+  const auto leaf = [&](Operand operand) {
+    return operand.source == Source::input
+               ? column(operand.index)
+               : emit("mov.f32", {{&listing, Named(operand.value).name}});
+  };
+  const auto function = [](Op op, const Named& a, const Named& b, const Named& c) {
+    Named result;
+    with_function(op, [&](auto tag) { result = apply<tag(), Named>(a, b, c); });
+    return result;
+  };
+  const Named target = column(inputs);
+  return {trace<Named>(code, leaf, function), target};
+}
 
 /// As tally(), with the output {0} and the target {1}; and then what widens the lane's sum.
 struct Measuring {
@@ -220,9 +205,7 @@ std::string write_ptx(const Batch& batch, const Packed& cases) {
 
   for (std::uint32_t i = 0; i < batch.size(); ++i) {
     fmt::format_to(out, "PROGRAM{}:\n.pragma \"nounroll\";\n", i);
-    Body body(listing);
-    const Named target = body.column(cases.inputs);
-    const Named output = body.write(batch[i]);
+    const auto [output, target] = write_body(listing, batch[i], cases.inputs);
     fmt::format_to(out, fmt::runtime(measuring.tally), output.name, target.name);
     fmt::format_to(out, loop_end, i);
   }

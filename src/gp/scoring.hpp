@@ -43,8 +43,9 @@ struct Sums {
 
 /// What a lane adds in.
 template <Measure measure>
-using Tally = std::conditional_t<measure == Measure::scaled, double,
-                                 std::conditional_t<measure == Measure::bits, std::uint32_t, float>>;
+using Tally =
+    std::conditional_t<measure == Measure::scaled, double,
+                       std::conditional_t<measure == Measure::bits, std::uint32_t, float>>;
 
 template <Measure measure>
 ECGA_HOST_DEVICE inline void tally(float output, float target, Tally<measure>& first,
@@ -98,7 +99,8 @@ struct Scoring {
   double target_variance = 1;
   double parsimony = 0;
 
-  /// A mean square as a share of the target's variance, or a count. NaN or infinite if an output is.
+  /// A mean square as a share of the target's variance, or a count. NaN or infinite if an output
+  /// is.
   [[nodiscard]] ECGA_HOST_DEVICE double error(const Sums& sums) const {
     if (measure == Measure::squares) {
       return sums.first / (cases * target_variance);
@@ -117,7 +119,8 @@ struct Scoring {
   }
 
   [[nodiscard]] ECGA_HOST_DEVICE double cost(double error, std::uint32_t size) const {
-    const double least = measure == Measure::squares || measure == Measure::scaled ? exact_share : 0;
+    const double least =
+        measure == Measure::squares || measure == Measure::scaled ? exact_share : 0;
     return (error < least ? least : error) * (1 + (parsimony * size));
   }
 

@@ -54,7 +54,8 @@ class TreeCompiler {
   }
 
   [[nodiscard]] ECGA_HOST_DEVICE Turns turns_of(const Node* tree, unsigned place) const {
-    Turns turns{.children = children_of(tree, place), .count = arity(tree[place].op), .computed = 1};
+    Turns turns{
+        .children = children_of(tree, place), .count = arity(tree[place].op), .computed = 1};
     const auto rank = [&](unsigned child) { return code_[child] == 1 ? 0 : 1 + registers_[child]; };
     const auto order = [&](unsigned& a, unsigned& b) {
       if (rank(a) < rank(b)) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 #include <ecga/error.hpp>
 #include <numeric>
 #include <utility>
@@ -7,12 +8,15 @@
 #include "gp/trees.hpp"
 #include "gp/tuner.hpp"
 #include "kernels/cpu/team.hpp"
-#include <cstdlib>
 
 namespace ecga::genetic {
 namespace {
-double knob(const char* n, double d) { const char* v = std::getenv(n); return v ? std::atof(v) : d; }
-const double k_weight = knob("K_WEIGHT", 0.3), k_pick = knob("K_PICK", 8), k_steps = knob("K_STEPS", 6), k_cases = knob("K_CASES", 256);
+double knob(const char* n, double d) {
+  const char* v = std::getenv(n);
+  return v ? std::atof(v) : d;
+}
+const double k_weight = knob("K_WEIGHT", 0.3), k_pick = knob("K_PICK", 8),
+             k_steps = knob("K_STEPS", 6), k_cases = knob("K_CASES", 256);
 
 /// Whether a constant already scales the subtree that ends at `place`.
 bool has_weight(const Tree& tree, unsigned place) {
@@ -125,8 +129,9 @@ class TreeSearch final : public Search {
       if (rules_.alphabet.has(Op::mul)) {
         add_weights(trees[k], rules_.max_size, dice);
       }
-      const Sample sample{.first_tile = dice.below(ceil_div(cases_.slots, tile_cases)),
-                          .cases = k == 0 ? 4096 : std::clamp(cases_.slots / 16, unsigned(k_cases), 2048U)};
+      const Sample sample{
+          .first_tile = dice.below(ceil_div(cases_.slots, tile_cases)),
+          .cases = k == 0 ? 4096 : std::clamp(cases_.slots / 16, unsigned(k_cases), 2048U)};
       tuners_[thread].tune(trees[k], sample, unsigned(k_steps));
     });
 

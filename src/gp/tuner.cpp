@@ -67,7 +67,8 @@ bool Tuner::tune(Tree& tree, Sample sample, unsigned steps) {
 }
 
 Tuner::Equations Tuner::equations(const Tree& tree, Sample sample) {
-  // The columns: ones and the output if the fit is scaled, the derivatives, and what is to be fitted.
+  // The columns: ones and the output if the fit is scaled, the derivatives, and what is to be
+  // fitted.
   const std::size_t projected = cases_.scoring.measure == Measure::scaled ? 2 : 0;
   const std::size_t size = projected + constants_.size() + 1;
   std::vector<double> gram(size * size);

@@ -129,7 +129,7 @@ void Pyramid::advance(std::uint64_t seed, Dice& dice) {
   state_.climbers += wave.size();
   Trials starts;
   for (Climber& climber : wave) {
-    climber.string = dice.string(length);
+    climber.string = random_string(dice, length);
     for (std::uint32_t variable = 0; variable < length; ++variable) {
       climber.key ^= climber.string[variable] != 0 ? key_of({&variable, 1}) : 0;
     }

@@ -15,7 +15,6 @@
 namespace ecga {
 namespace {
 
-using hybrid::Dice;
 using Stage = hybrid::LearnerState::Stage;
 
 constexpr std::uint32_t longest_enumerated = 24;
@@ -102,7 +101,7 @@ void Solver::generation() {
   Dice dice(standing().seed, Purpose::solve_probe, state_.steps);
   hybrid::LearnerState& learner = state_.learner;
   if (state_.steps == 0) {
-    learner.base = dice.string(length);
+    learner.base = hybrid::random_string(dice, length);
     learner.base_score = scorer_.score(learner.base);
   } else if (terms_ != nullptr) {
     search_terms();

@@ -65,7 +65,7 @@ class Solver final : public OptimiserOf<SolveProgress> {
   void generation();
   void enumerate();
   void search_terms();
-  void learn(hybrid::Dice& dice);
+  void learn(Dice& dice);
   [[nodiscard]] bool is_learners_turn() const;
   [[nodiscard]] bool search_has_stalled() const;
   [[nodiscard]] bool has_stalled() const;

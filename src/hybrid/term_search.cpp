@@ -64,7 +64,7 @@ Walker TermSearch::anneal(const Walker& best, std::uint64_t sweeps, std::uint64_
                           const StopSignal& stop) const {
   const auto run_on = [&](const Landscape& landscape, const Walker& optimum) {
     const auto [hot, cold] = temperatures_at(optimum);
-    Walker walker(landscape, dice.string(terms_.length()), stop);
+    Walker walker(landscape, random_string(dice, terms_.length()), stop);
     // A run that ends warm may pass an isolated optimum, which one that freezes would miss.
     walker.anneal(hot, kind % 2 == 0 ? cold : std::min(hot, 2.5 * cold), sweeps, dice);
     return walker;
@@ -97,7 +97,8 @@ bool TermSearch::advance(SearchState& state, std::uint64_t seed, std::uint64_t e
   const auto dice_of = [&](std::size_t run) {
     return Dice(seed, Purpose::solve_start, epoch, static_cast<std::uint32_t>(run));
   };
-  Walker best(*landscape_, state.best.empty() ? dice_of(0).string(terms_.length()) : state.best,
+  Dice first = dice_of(0);
+  Walker best(*landscape_, state.best.empty() ? random_string(first, terms_.length()) : state.best,
               stop);
   const Score before = best.sum();
   best.climb();

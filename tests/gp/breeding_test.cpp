@@ -176,7 +176,8 @@ TEST(GpGenes, CountOnlyLiveFunctions) {
   const GeneTable table({.functions = {Op::add, Op::sin}, .size = 2, .inputs = 2, .constants = 9});
   enum : std::uint8_t { load = 1, store, add, sin };
   constexpr std::uint32_t y = gene_registers + 1;
-  Genome genome{{{sin}, {store, 3}, {sin}, {store, 4}, {load, y}, {}, {add, 3}, {add, 3}, {store, 3}}};
+  Genome genome{
+      {{sin}, {store, 3}, {sin}, {store, 4}, {load, y}, {}, {add, 3}, {add, 3}, {store, 3}}};
   std::array<Instruction, gene_code_room> code;
   const Extent extent = table.compile(genome, code.data());
   EXPECT_EQ(tree_of(code.data()), reference::parse("y x sin + x sin +"));
@@ -204,7 +205,8 @@ TEST(GpGenes, AreValidAndEqualTheirTrees) {
       const Extent extent = table.compile(genome, code.data());
       const Tree tree = tree_of(code.data());
       ASSERT_EQ(tree.size(), extent.size);
-      ASSERT_TRUE(reference::same(reference::output(tree, inputs), reference::output(genome, table, inputs)));
+      ASSERT_TRUE(reference::same(reference::output(tree, inputs),
+                                  reference::output(genome, table, inputs)));
     }
     EXPECT_NEAR(idle / (500 * gene_count), 0.9, 0.005);
   }
@@ -223,7 +225,8 @@ TEST(GpGenes, LearnByTheStep) {
     const bool is_chosen =
         k == 3 || k == first_operand + 8 || (k > 0 && k < first_operand && k % functions == 0);
     const bool moves = k < first_operand + table.operands().size();
-    ASSERT_FLOAT_EQ(odds.numbers()[k], moves ? (0.75F * before[k]) + (is_chosen ? 0.25F : 0) : before[k]);
+    ASSERT_FLOAT_EQ(odds.numbers()[k],
+                    moves ? (0.75F * before[k]) + (is_chosen ? 0.25F : 0) : before[k]);
   }
 }
 

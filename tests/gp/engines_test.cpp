@@ -1,3 +1,5 @@
+#include "support/engines.hpp"
+
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
@@ -9,7 +11,6 @@
 #include "gp/ptx.hpp"
 #include "gp/trees.hpp"
 #include "kernels/backend.hpp"
-#include "support/engines.hpp"
 #include "support/scratch.hpp"
 #include "tests/gp/reference.hpp"
 
@@ -47,7 +48,8 @@ class GpEngines : public ::testing::TestWithParam<std::string> {
     std::size_t finite = 0;
     for (std::size_t i = 0; i < trees.size(); ++i) {
       const Sums plain = reference::sums(
-          [&](std::span<const float> inputs) { return reference::output(trees[i], inputs); }, cases);
+          [&](std::span<const float> inputs) { return reference::output(trees[i], inputs); },
+          cases);
       EXPECT_TRUE(reference::same(found[i], plain))
           << "tree " << i << " on " << cases.slots << " slots: " << found[i].first << ", not "
           << plain.first;
@@ -130,8 +132,9 @@ TEST_P(GpEngines, RunRandomGenesAsIfNoneWereDead) {
 TEST_P(GpEngines, AgreeOnZeroDivisorsOverflowAndNan) {
   // With one case, a scaled fit's first sum is the output itself. Each tree has its own inputs, or
   // else constants, which the compiler of PTX may fold.
-  const std::vector<float> values{0,       -0.0F, 1,   -2.5F,  1e-42F, 1e-30F,   -86.5F,    87.9F,
-                                  9999.5F, 1e4F,  1e30F, largest, -largest, infinity, -infinity, not_a_number};
+  const std::vector<float> values{0,        -0.0F,    1,         -2.5F,       1e-42F, 1e-30F,
+                                  -86.5F,   87.9F,    9999.5F,   1e4F,        1e30F,  largest,
+                                  -largest, infinity, -infinity, not_a_number};
   const auto count = static_cast<std::uint16_t>(values.size());
   Packed cases = reference::random_cases(Measure::scaled, 1, count);
   std::vector<Tree> trees;
@@ -144,7 +147,8 @@ TEST_P(GpEngines, AgreeOnZeroDivisorsOverflowAndNan) {
     }
     for (std::uint16_t j = 0; j < count; ++j) {
       for (const Op op : {Op::add, Op::sub, Op::mul, Op::div}) {
-        const Node other = (i + j) % 2 == 0 ? Node{.op = Op::input, .input = j} : Node{.value = values[j]};
+        const Node other =
+            (i + j) % 2 == 0 ? Node{.op = Op::input, .input = j} : Node{.value = values[j]};
         trees.push_back({input, other, {.op = op, .size = 3}});
       }
     }
@@ -165,7 +169,8 @@ TEST_P(GpEngines, RunTheTreesThatNeedMostRegisters) {
   const std::vector<Tree> trees{reference::parse(words), reference::parse("z")};
   std::uint32_t highest = 0;
   for (const Instruction& instruction : compile(trees).code) {
-    highest = std::max<std::uint32_t>(highest, instruction.op() == Op::store ? instruction.first().index : 0);
+    highest = std::max<std::uint32_t>(
+        highest, instruction.op() == Op::store ? instruction.first().index : 0);
   }
   EXPECT_EQ(highest, register_count - 1);
   expect_plain_sums(trees, reference::random_cases(Measure::bits, 300, 3));
@@ -176,7 +181,8 @@ TEST_P(GpEngines, TakeMoreProgramsThanTheirPartialSumsHold) {
     GTEST_SKIP() << "one CPU target and the GPU's interpreter stand for all";
   }
   const Packed cases = reference::random_cases(Measure::squares, chunk_slots + 1, 1);
-  const std::vector<Tree> kinds{reference::parse("x"), reference::parse("1"), reference::parse("2")};
+  const std::vector<Tree> kinds{reference::parse("x"), reference::parse("1"),
+                                reference::parse("2")};
   const Batch few = compile(kinds);
   Batch many((max_partial_sums / 2) + 2, few.stride);
   for (std::uint32_t i = 0; i < many.size(); ++i) {

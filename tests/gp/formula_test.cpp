@@ -29,7 +29,8 @@ class Sheet {
 
  private:
   static NumberTable make(double (*target)(double, double, double)) {
-    NumberTable table{.names = {"x", "y", "z", "f"}, .columns = std::vector<std::vector<double>>(4)};
+    NumberTable table{.names = {"x", "y", "z", "f"},
+                      .columns = std::vector<std::vector<double>>(4)};
     Dice dice(1, Purpose::gp_cases, 0);
     for (int i = -100; i <= 100; ++i) {
       const std::array row{i / 50.0, 1 + (2.0 * dice.share()), (2.0 * dice.share()) - 1};
@@ -108,7 +109,8 @@ TEST(GpFormula, KeepsItsValueThroughSimplifying) {
     const std::vector<double> after = evaluate(simple, columns, 0, 4).values;
     for (std::size_t row = 0; row < 4; ++row) {
       // Where floats agree with doubles, the tree is defined and rounding does not rule it.
-      const std::array inputs{static_cast<float>(columns[0][row]), static_cast<float>(columns[1][row]),
+      const std::array inputs{static_cast<float>(columns[0][row]),
+                              static_cast<float>(columns[1][row]),
                               static_cast<float>(columns[2][row])};
       const double scale = 1 + std::abs(before[row]);
       if (std::abs(reference::output(tree, inputs) - before[row]) < 1e-4 * scale && scale < 1e30) {
@@ -122,14 +124,16 @@ TEST(GpFormula, KeepsItsValueThroughSimplifying) {
 }
 
 TEST(GpFormula, KeepsPythonsOrderOfOperations) {
-  EXPECT_EQ(text(expression_of(parse("x y z - - x y * square * -2 +"))), "(x - (y - z))*(x*y)**2 + -2");
+  EXPECT_EQ(text(expression_of(parse("x y z - - x y * square * -2 +"))),
+            "(x - (y - z))*(x*y)**2 + -2");
   EXPECT_EQ(text(expression_of(parse("x y or z and x y nand not x z xor if"))),
             "ITE((x | y) & z, ~(~(x & y)), Xor(x, z))");
 }
 
 TEST(GpFormula, HasAnyNameAsOneSymbol) {
   EXPECT_EQ(symbol_for("bmi_2"), "bmi_2");
-  for (const std::string name : {"E", "Abs", "zoo", "lambda", "gamma", "2x", "a b", "a+b", "_x", "größe", ""}) {
+  for (const std::string name :
+       {"E", "Abs", "zoo", "lambda", "gamma", "2x", "a b", "a+b", "_x", "größe", ""}) {
     EXPECT_EQ(symbol_for(name), "Symbol('" + name + "')");
   }
   EXPECT_EQ(symbol_for("it's\\\n\xc2\x9b"), R"(Symbol('it\'s\\\x0a\x9b'))");
@@ -146,7 +150,8 @@ TEST(GpTuner, FindsTheConstantUnderEveryFunction) {
     Tree tree = parse(
         "1 x * sin y 1 * cos - 1 z * exp + y 1 + log + x y 1 + sqrt * + z 1 - square x * + "
         "z 1 + y 1 + / +");
-    EXPECT_TRUE(Tuner(sheet.packed(), cpu_kernels()).tune(tree, {.first_tile = 1, .cases = 999}, 30));
+    EXPECT_TRUE(
+        Tuner(sheet.packed(), cpu_kernels()).tune(tree, {.first_tile = 1, .cases = 999}, 30));
     std::erase_if(tree, [](const Node& node) { return node.op != Op::constant; });
     for (std::size_t k = 0; k < expected.size(); ++k) {
       EXPECT_NEAR(tree.at(k).value, expected[k], 2e-3) << k << (scaling ? " scaled" : "");
@@ -163,7 +168,8 @@ TEST(GpTuner, LeavesATreeThatIsNotFinite) {
 }
 
 TEST(GpPolish, PrunesTunesAndRounds) {
-  const Sheet sheet([](double x, double y, double /*z*/) { return (2.5 * std::sin(1.5 * x) / y) + 7; }, true);
+  const Sheet sheet(
+      [](double x, double y, double /*z*/) { return (2.5 * std::sin(1.5 * x) / y) + 7; }, true);
   const Judged polished =
       sheet.judge().polish(parse("x 1.4 * sin y z 0.01 * + / z cos 0.02 * +"), true, 0);
   EXPECT_EQ(text(polished.expression), "2.5*sin(1.5*x)/y + 7");

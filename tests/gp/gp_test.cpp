@@ -77,7 +77,8 @@ TEST_P(GpOnKernel, ResumesToTheUnbrokenResult) {
     static_cast<void>(gp(engine, problem, brief(method, 5), {}, {.path = scratch / "run"}));
     GpOptions options = brief(method, 24);
     options.seed.reset();
-    const GpResult resumed = gp(engine, problem, options, {}, {.resume = Checkpoint(scratch / "run")});
+    const GpResult resumed =
+        gp(engine, problem, options, {}, {.resume = Checkpoint(scratch / "run")});
     expect_same(resumed, gp(plain, problem, brief(method, 24)));
     EXPECT_GT(resumed.restarts, 0U);
   }
@@ -133,7 +134,9 @@ TEST(Gp, SolvesTheSexticAndTheMultiplexerInMostSeeds) {
   for (const char* name : {"sextic", "multiplexer-11"}) {
     int solved = 0;
     for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-      solved += gp(engine, GpProblem(name), {.stop = {.max_generations = 100}, .seed = seed}).solved == true;
+      solved +=
+          gp(engine, GpProblem(name), {.stop = {.max_generations = 100}, .seed = seed}).solved ==
+          true;
     }
     EXPECT_GE(solved, 2) << name;
   }
@@ -203,7 +206,8 @@ TEST(Gp, NeverSeesTheHeldOutTargets) {
     table.columns[2][row] = 1000 + row;
   }
   const GpResult clean = gp(engine, problem, brief(GpMethod::tree, 10));
-  const GpResult spoilt = gp(engine, GpProblem(table, {.target_column = "energy"}), brief(GpMethod::tree, 10));
+  const GpResult spoilt =
+      gp(engine, GpProblem(table, {.target_column = "energy"}), brief(GpMethod::tree, 10));
   EXPECT_EQ(spoilt.formula.text(), clean.formula.text());
   EXPECT_GT(spoilt.held_out_error, 1e5);
 }
@@ -221,7 +225,8 @@ TEST(Gp, AnswersWithTheMeanWhereNothingBeatsIt) {
   Engine engine = one_thread();
   for (const GpMethod method : methods) {
     const NumberTable flat{.names = {"x", "y"}, .columns = {{1, 2, 3}, {0.1, 0.1, 0.1}}};
-    EXPECT_EQ(gp(engine, GpProblem(flat, {.held_out = 0}), {.method = method}).formula.text(), "0.1");
+    EXPECT_EQ(gp(engine, GpProblem(flat, {.held_out = 0}), {.method = method}).formula.text(),
+              "0.1");
     const NumberTable huge{.names = {"x", "y"}, .columns = {{1, 1}, {1e30, 3e30}}};
     GpOptions options = brief(method, 3);
     options.scaling = false;
@@ -261,7 +266,8 @@ TEST(Gp, RefusesOptionsThatMakeNoRun) {
     const GpOptions& given = options;
     EXPECT_TRUE(refuses([&] { return gp(engine, GpProblem("sextic"), given); }, words));
   }
-  EXPECT_TRUE(refuses([&] { return gp(engine, GpProblem("spirals"), {.scaling = true}); }, "regression"));
+  EXPECT_TRUE(
+      refuses([&] { return gp(engine, GpProblem("spirals"), {.scaling = true}); }, "regression"));
 }
 
 TEST(GpProblem, RefusesWhatItCannotFit) {

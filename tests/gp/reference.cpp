@@ -168,7 +168,8 @@ Packed random_cases(Measure measure, std::uint32_t slots, std::uint32_t inputs) 
   Dice dice(slots, Purpose::gp_cases, 0);
   for (Strip& strip : cases.strips) {
     for (float& word : strip.words) {
-      const float number = dice.below(4) == 0 ? static_cast<float>(dice.below(3)) : (4 * dice.share()) - 2;
+      const float number =
+          dice.below(4) == 0 ? static_cast<float>(dice.below(3)) : (4 * dice.share()) - 2;
       word = measure == Measure::bits ? word_of(static_cast<std::uint32_t>(dice.next())) : number;
     }
   }
@@ -182,7 +183,8 @@ std::vector<Tree> random_trees(const Alphabet& alphabet, std::uint32_t count,
                                std::uint32_t max_size) {
   std::vector<Tree> trees(count, Tree(max_size));
   for (std::uint32_t i = 0; i < count; ++i) {
-    trees[i].resize(plant({.alphabet = alphabet, .max_size = max_size, .seed = count}, 0, i, trees[i].data()));
+    trees[i].resize(
+        plant({.alphabet = alphabet, .max_size = max_size, .seed = count}, 0, i, trees[i].data()));
   }
   return trees;
 }

@@ -1,0 +1,122 @@
+#include "benchmarks/gp_cuda_c.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <utility>
+
+#include "gp/arithmetic.hpp"
+#include "gp/ptx.hpp"
+#include "gp/trace.hpp"
+
+namespace ecga::genetic {
+namespace {
+
+/// The statements of one program, each for an expression of its own.
+struct Statements {
+  std::string text;
+  std::map<std::string, std::string> names;
+};
+
+struct Variable {
+  Variable() = default;
+  Variable(Statements* statements, std::string text, bool from_input)
+      : owner(statements), name(std::move(text)), varies(from_input) {}
+  // NOLINTNEXTLINE(google-explicit-constructor): so that constants mix with words, as floats do.
+  Variable(float value) : name(fmt::format("__int_as_float({:#x})", bits_of(value))) {}
+
+  Statements* owner = nullptr;
+  std::string name;
+  bool varies = false;
+};
+
+Variable let(std::string_view form, const Variable& a, const Variable& b = {},
+             const Variable& c = {}) {
+  Statements* owner = a.owner != nullptr ? a.owner : b.owner;
+  const std::string expression = fmt::format(fmt::runtime(form), a.name, b.name, c.name);
+  const auto [place, is_new] =
+      owner->names.try_emplace(expression, fmt::format("v{}", owner->names.size()));
+  if (is_new) {
+    owner->text += fmt::format("auto {} = {};\n", place->second, expression);
+  }
+  return {owner, place->second, a.varies || b.varies || c.varies};
+}
+
+Variable on_bits(std::string_view sign, const Variable& a, const Variable& b) {
+  return let(fmt::format("__uint_as_float(__float_as_uint({{}}) {} __float_as_uint({{}}))", sign),
+             a, b);
+}
+
+Variable operator+(const Variable& a, const Variable& b) { return let("{} + {}", a, b); }
+Variable operator-(const Variable& a, const Variable& b) { return let("{} - {}", a, b); }
+Variable operator*(const Variable& a, const Variable& b) { return let("{} * {}", a, b); }
+Variable operator/(const Variable& a, const Variable& b) { return let("{} / {}", a, b); }
+Variable operator<(const Variable& a, const Variable& b) { return let("{} < {}", a, b); }
+Variable operator==(const Variable& a, const Variable& b) { return let("{} == {}", a, b); }
+Variable fused(const Variable& a, const Variable& b, const Variable& c) {
+  return let("__fmaf_rn({}, {}, {})", a, b, c);
+}
+Variable magnitude(const Variable& a) { return let("fabsf({})", a); }
+Variable root(const Variable& a) { return let("__fsqrt_rn({})", a); }
+Variable choose(const Variable& first, const Variable& a, const Variable& b) {
+  return let("{} ? {} : {}", first, a, b);
+}
+Variable and_bits(const Variable& a, const Variable& b) { return on_bits("&", a, b); }
+Variable or_bits(const Variable& a, const Variable& b) { return on_bits("|", a, b); }
+Variable xor_bits(const Variable& a, const Variable& b) { return on_bits("^", a, b); }
+Variable add_bits(const Variable& a, const Variable& b) { return on_bits("+", a, b); }
+Variable shift_left(const Variable& a, unsigned places) {
+  return on_bits("<<", a, word_of(places));
+}
+Variable shift_right(const Variable& a, unsigned places) {
+  return on_bits(">>", a, word_of(places));
+}
+
+constexpr std::string_view header = R"(extern "C" __global__ void __launch_bounds__({1})
+{0}(const float* __restrict__ at, double* sums, unsigned first, unsigned count) {{
+unsigned lane = threadIdx.x % 32, task = blockIdx.x * ({1} / 32) + threadIdx.x / 32;
+unsigned chunk = task / count;
+if (chunk >= {2}) return;
+int left = min(int({3} - chunk * {4}), {4}) - lane;
+at += chunk * {5}ULL * {4} + lane;
+float sum = 0;
+switch (first + task % count) {{
+)";
+
+constexpr std::string_view footer = R"(}
+double total = sum;
+for (int distance = 16; distance > 0; distance /= 2) total += __shfl_xor_sync(~0U, total, distance);
+if (lane == 0) sums[3 * task] = total, sums[3 * task + 1] = sums[3 * task + 2] = 0;
+}
+)";
+
+}  // namespace
+
+CudaSource write_cuda_c(const Batch& batch, const Packed& cases) {
+  CudaSource source{.text = fmt::format(header, ptx_kernel_name, ptx_block_threads, cases.chunks(),
+                                        cases.slots, chunk_slots, cases.inputs + 1)};
+  for (std::uint32_t i = 0; i < batch.size(); ++i) {
+    Statements statements;
+    const auto leaf = [&](Operand operand) {
+      return operand.source == Source::input
+                 ? Variable(&statements, fmt::format("at[{}]", operand.index * chunk_slots), true)
+                 : Variable(&statements, Variable(operand.value).name, false);
+    };
+    const auto function = [&](Op op, const Variable& a, const Variable& b, const Variable& /*c*/) {
+      const std::size_t known = statements.names.size();
+      Variable result;
+      with_arithmetic(op, [&](auto tag) { result = arithmetic<tag(), Variable>(a, b); });
+      source.operations += result.varies && statements.names.size() > known ? 1 : 0;
+      return result;
+    };
+    const auto output = trace<Variable>(batch[i], leaf, function);
+    source.text += fmt::format(
+        "case {}:\n#pragma unroll 1\nfor (; left > 0; left -= 32, at += 32) {{\n{}"
+        "float miss = {} - at[{}];\nsum = __fmaf_rn(miss, miss, sum);\n}}\nbreak;\n",
+        i, statements.text, output.name, cases.inputs * chunk_slots);
+  }
+  source.text += footer;
+  return source;
+}
+
+}  // namespace ecga::genetic
