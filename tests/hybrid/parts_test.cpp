@@ -92,7 +92,7 @@ TEST(Terms, OfTheSuiteDifferFromItsScoresByAConstant) {
         {.problem = name, .length = name == "hiff" ? 32U : 100U, .layout = Layout::shuffled});
     const Landscape landscape(list_of(*problem->terms()));
     const auto offset = [&] {
-      const String string = hybrid::random_string(dice, problem->length());
+      const String string = random_string(dice, problem->length());
       return Walker(landscape, string, never).sum() - plain_score(*problem, string);
     };
     const Score first = offset();
@@ -107,7 +107,7 @@ TEST(Walker, KeepsItsSumAndEveryGainExact) {
   for (const std::uint32_t length : {1, 2, 9, 33}) {
     const RandomSum sum(length, 24, dice);
     const Landscape landscape(sum.terms);
-    Walker walker(landscape, hybrid::random_string(dice, length), never);
+    Walker walker(landscape, random_string(dice, length), never);
     for (int step = 0; step < 60; ++step) {
       walker.flip(dice.below(length));
       ASSERT_EQ(walker.sum(), sum(walker.string()));
@@ -184,9 +184,8 @@ struct Bench {
 void expect_plain_scores(BackendKind backend, std::uint32_t length, std::uint32_t count) {
   Bench bench({.length = length, .order = 1 + (length % 3 == 0 ? 2U : 0U)}, backend);
   Dice dice = dice_of(length + count);
-  const std::vector<String> bases{hybrid::random_string(dice, length),
-                                  hybrid::random_string(dice, length),
-                                  hybrid::random_string(dice, length)};
+  const std::vector<String> bases{random_string(dice, length), random_string(dice, length),
+                                  random_string(dice, length)};
   const std::vector<std::uint32_t> ranks = dice.order(length);
   Trials cut{.ranks = ranks};
   Trials one;
@@ -236,7 +235,7 @@ TEST(Learner, EndsWithAModelThatPredictsAnyString) {
     Bench bench({.problem = name, .length = 36, .layout = Layout::shuffled}, BackendKind::cpu);
     Dice dice = dice_of(5);
     LearnerState state;
-    state.base = hybrid::random_string(dice, 36);
+    state.base = random_string(dice, 36);
     state.base_score = bench.scorer.score(state.base);
     Learner learner(state, bench.scorer);
     for (int round = 0; round < 200 && state.clean_paths < 40; ++round) {
@@ -244,7 +243,7 @@ TEST(Learner, EndsWithAModelThatPredictsAnyString) {
     }
     const Problem& problem = *bench.problem;
     for (int i = 0; i < 50; ++i) {
-      const String flips = hybrid::random_string(dice, 36);
+      const String flips = random_string(dice, 36);
       String string = state.base;
       std::ranges::transform(string, flips, string.begin(), std::bit_xor());
       EXPECT_NEAR(problem.fitness(state.base_score) + state.model.value(flips),
