@@ -7,6 +7,7 @@
 #include <ecga/function_problem.hpp>
 #include <ecga/run.hpp>
 
+#include "problems/compiled/cache.hpp"
 #include "problems/compiled/embedded.hpp"
 #include "problems/compiled/gpu_compiler.hpp"
 #include "support/backends.hpp"
@@ -97,6 +98,15 @@ TEST_P(CompiledRun, AnErrorNamesTheUsersLine) {
   const auto problem =
       compile_problem(source_file("\nECGA_FUNCTION double fitness(ecga::Bits) {\nreturn y; }"), 5);
   EXPECT_TRUE(refuses([&] { return run(engine(), *problem, short_run); }, "mine.cpp', line 3: "));
+}
+
+TEST(CompiledCache, FindsAnEntryOfVersion1) {
+  const fs::path cache = source_file("").parent_path() / "ecga";
+  fs::create_directory(cache);
+  fs::permissions(cache, fs::perms::owner_all);
+  fs::copy_file(fs::path(ECGA_HABITS).replace_filename("version_1.compiled"),
+                cache / "b6daa708b10eea23.compiled", fs::copy_options::overwrite_existing);
+  EXPECT_EQ(compiled::cached("a key", [] { return "made again"; }), "its code");
 }
 
 constexpr std::string_view horner = R"(

@@ -58,6 +58,13 @@ def test_each_stop_rule_is_the_originals(ecga):
     assert "needs one" in ecga.refusal("run", "--until", "limit")
 
 
+def test_a_run_past_the_optimum_never_restarts_and_still_stops_at_a_target(ecga):
+    words = ("run", "--until", "converged", "--seed", 1)
+    short = ecga.json(*words, "--order", 12, "--length", 48)
+    assert (short["stop_reason"], short["solved"], short["restarts"]) == ("converged", False, 0)
+    assert ecga.json(*words, "--length", 20, "--target", 18)["stop_reason"] == "target"
+
+
 def test_found_optima_also_stops_where_all_strings_tie(ecga):
     write(ecga, stop_criteria="found_optima", population_size=200)
     words = (*RUN, "--problem", "folded-trap", "--length", 24, "--target", 1000)

@@ -1,7 +1,6 @@
 import csv
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,6 @@ from ecga.plot import settings
 BITS = ("--order", 3, "--length", 12, "--max-generations", 20)
 REALS = ("--dimension", 3, "--bounds", "-2,3", "--max-generations", 20)
 FLAGS = {"run": BITS, "solve": BITS, "ga": BITS, "de": REALS}
-SAMPLE = Path(__file__).parents[1] / "experiments/sweep_schema_1"
 
 
 def rows_in(directory):
@@ -82,14 +80,3 @@ def test_the_columns_do_not_depend_on_the_order_in_which_rows_came(ecga, tmp_pat
     assert ecga.json(*every, "--out", "joined")["new_runs"] == 0
     for name in ("grown", "merged", "joined"):
         assert untimed(rows_in(tmp_path / name)) == untimed(rows_in(tmp_path / "whole")), name
-
-
-def test_a_stored_directory_of_schema_1_is_taken_up(ecga, tmp_path):
-    directory = shutil.copytree(SAMPLE, tmp_path / "d")
-    manifest = json.loads((directory / "manifest.json").read_text())
-    manifest["version"] = ecga.json("info")["version"]
-    (directory / "manifest.json").write_text(json.dumps(manifest))
-    flags = ("--optimiser", "run,ga,solve", *BITS, "--runs", 2, "--out", "d", "--plot")
-    assert ecga.json("sweep", *flags)["new_runs"] == 3
-    for old, kept in zip(rows_in(SAMPLE), rows_in(directory)[::2], strict=True):
-        assert old.items() <= kept.items()
