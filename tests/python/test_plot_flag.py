@@ -25,6 +25,8 @@ AWKWARD = "-=$(a) 'b', \"c\""
         ),
         (("bisect", "--length", "10,20", *BISECT), {"scaling"}),
         (("compare", "--length", 20, "--successes", 2, *BISECT), {"accuracy", "whole-runs"}),
+        # Its random strings hold the optimum, so it builds no model.
+        (("compare", "--length", 5, "--successes", 2, *BISECT), {"whole-runs"}),
     ],
 )
 def test_each_command_draws_its_figures_and_keeps_its_json_clean(ecga, tmp_path, words, figures):

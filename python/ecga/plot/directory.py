@@ -31,7 +31,7 @@ def read(directory: Path, name: str) -> list[Row]:
 
 def figures(directory: Path) -> Iterator[tuple[str, Figure | None]]:
     """Each figure's name, and None in place of one that the rows do not allow."""
-    if (directory / "models.csv").exists():
+    if (directory / "models.csv").exists() or (directory / "bisect/summary.csv").exists():
         yield "accuracy", accuracy(read(directory, "models.csv"))
         yield "whole-runs", bisection(read(directory / "bisect", "summary.csv"), [])
     elif (directory / "summary.csv").exists():
