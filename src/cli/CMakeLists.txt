@@ -12,6 +12,8 @@ add_executable(ecga_cli
   driver.cpp
   evaluate.cpp
   ga.cpp
+  gp.cpp
+  gp_options.cpp
   grid_options.cpp
   illigal.cpp
   info.cpp

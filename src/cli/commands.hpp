@@ -19,13 +19,14 @@ namespace ecga::cli {
 [[nodiscard]] Command compare_command();
 [[nodiscard]] Command info_command();
 [[nodiscard]] Command de_command();
+[[nodiscard]] Command gp_command();
 
 /// In the order of the help.
 [[nodiscard]] inline std::vector<Command> commands() {
   return {
-      run_command(),   solve_command(),    ga_command(),      de_command(),
-      model_command(), evaluate_command(), bench_command(),   sweep_command(),
-      merge_command(), bisect_command(),   compare_command(), info_command(),
+      run_command(),    solve_command(),    ga_command(),    de_command(),    gp_command(),
+      model_command(),  evaluate_command(), bench_command(), sweep_command(), merge_command(),
+      bisect_command(), compare_command(),  info_command(),
   };
 }
 

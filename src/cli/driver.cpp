@@ -33,6 +33,11 @@ std::string flag_text(const Json& value) {
   return fmt::format("{}", fmt::join(items, ","));
 }
 
+std::string flag_name(std::string field) {
+  std::ranges::replace(field, '_', '-');
+  return field;
+}
+
 Arguments with_stored_flags(const Arguments& given, const StoredRun& stored) {
   Json options = stored.options;
   StopRules stop = stored.stop;
@@ -42,8 +47,7 @@ Arguments with_stored_flags(const Arguments& given, const StoredRun& stored) {
 
   Arguments::Settings settings = given.settings();
   for (const auto& [key, value] : options.items()) {
-    std::string name = key;
-    std::ranges::replace(name, '_', '-');
+    const std::string name = flag_name(key);
     if (!value.is_null()) {
       settings.insert(
           {name, {.text = flag_text(value), .origin = quote_path(stored.path) + ": " + name}});
@@ -105,7 +109,7 @@ void export_run(const Arguments& arguments, const Json* problem, const Optimiser
   Json options = option_fields(optimiser);
   const Json usual = complete_options(optimiser.format().kind, Json::object());
   for (const auto& [name, value] : usual.items()) {
-    if (value.is_null() && name != "population" && !arguments.has(name)) {
+    if (value.is_null() && name != "population" && !arguments.has(flag_name(name))) {
       options.erase(name);
     }
   }
@@ -117,7 +121,8 @@ void export_run(const Arguments& arguments, const Json* problem, const Optimiser
              .stop = optimiser.rules()},
             {{.seed = optimiser.standing().seed,
               .evaluations = optimiser.standing().evaluations,
-              .best_solution = to_cell(result["best_solution"]),
+              // The format has a place for numbers alone.
+              .best_solution = result.contains("formula") ? "" : to_cell(result["best_solution"]),
               .history = std::move(history)}});
 }
 

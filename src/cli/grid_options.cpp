@@ -12,6 +12,7 @@
 
 #include "cli/de_options.hpp"
 #include "cli/ga_options.hpp"
+#include "cli/gp_options.hpp"
 #include "cli/problem_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/solve_options.hpp"
@@ -19,32 +20,56 @@
 #include "core/text.hpp"
 #include "ecga/evolution.hpp"
 #include "ga/simple_ga.hpp"
+#include "gp/genetic_programming.hpp"
 #include "hybrid/solver.hpp"
 
 namespace ecga::cli {
 namespace {
 
 constexpr std::size_t max_settings = 100'000;
+constexpr std::array<std::string_view, 3> path_flags{"file", "fitness", "data"};
 
 using Names = std::vector<std::string_view>;
 
 /// The flags of a kind of problem.
 struct ProblemKind {
   OptionGroup (*flags)();
-  ProblemChoice (*read)(const Arguments&);
+  void (*read)(const Arguments&, Setting&);
 };
 
-ProblemChoice read_reals(const Arguments& arguments) {
-  const RealProblemChoice real = read_real_problem_choice(arguments);
-  ProblemChoice choice;
-  choice.suite.problem = real.problem;
-  choice.suite.length = real.dimension;
-  choice.fitness = real.fitness;
-  return choice;
+void read_bits(const Arguments& arguments, Setting& setting) {
+  setting.problem = read_problem_choice(arguments);
 }
 
-constexpr ProblemKind bits{problem_flags, read_problem_choice};
+void read_reals(const Arguments& arguments, Setting& setting) {
+  const RealProblemChoice real = read_real_problem_choice(arguments);
+  setting.problem.suite.problem = real.problem;
+  setting.problem.suite.length = real.dimension;
+  setting.problem.fitness = real.fitness;
+}
+
+void read_cases(const Arguments& arguments, Setting& setting) {
+  setting.gp = read_gp_choice(arguments);
+  setting.problem.suite.length = 0;  // Until the problem is made.
+}
+
+constexpr ProblemKind bits{problem_flags, read_bits};
 constexpr ProblemKind reals{real_problem_flags, read_reals};
+constexpr ProblemKind cases{gp_problem_flags, read_cases};
+
+/// Without the other method's options, so that one sweep can hold both methods.
+GpOptions read_own_gp_options(const Arguments& arguments) {
+  GpOptions options = read_gp_options(arguments);
+  if (options.method == GpMethod::tree) {
+    options.step.reset();
+    options.engine = GpEngine::automatic;
+  } else {
+    options.tournament.reset();
+    options.crossover.reset();
+    options.mutation.reset();
+  }
+  return options;
+}
 
 struct Method {
   std::string_view name;
@@ -66,6 +91,7 @@ constexpr auto methods = std::to_array<Method>({
     {"solve", &bits, solve_flags, as_fields<read_solve_options>},
     {"ga", &bits, ga_flags, as_fields<read_ga_options>},
     {"de", &reals, de_flags, as_fields<read_de_options>},
+    {"gp", &cases, gp_flags, as_fields<read_own_gp_options>},
 });
 
 Names method_names() {
@@ -114,10 +140,12 @@ std::vector<const Method*> read_methods(const Arguments& arguments) {
 
 /// As Arguments::each(), but a comma belongs to a path where that names a file.
 std::vector<Arguments> each_path(const Arguments& arguments) {
-  const std::string name = arguments.has("file") ? "file" : "fitness";
-  if (!arguments.has(name)) {
+  const auto* given =
+      std::ranges::find_if(path_flags, [&](std::string_view flag) { return arguments.has(flag); });
+  if (given == path_flags.end()) {
     return {arguments};
   }
+  const std::string name(*given);
   const std::string list = *arguments.text(name);
   Arguments::Settings single = arguments.settings();
   std::vector<Arguments> all;
@@ -141,13 +169,14 @@ std::vector<Arguments> each_path(const Arguments& arguments) {
   return all;
 }
 
-/// The flags that take lists. A value such as LO,HI has a comma of its own, and the format is one
-/// for all files.
+/// The flags that take lists. A value such as LO,HI has a comma of its own, as a column's name may,
+/// and the format is one for all files.
 Names axes_of(const Method& method) {
   Names axes;
   for (const Option& option : flags_of(method)) {
     if (!option.value.empty() && option.value.find(',') == std::string_view::npos &&
-        option.name != "file" && option.name != "fitness" && option.name != "format") {
+        std::ranges::count(path_flags, option.name) == 0 && option.name != "format" &&
+        option.name != "target-column") {
       axes.push_back(option.name);
     }
   }
@@ -184,9 +213,10 @@ std::vector<Setting> read_settings(const Arguments& arguments) {
   for (const Arguments& item : each_path(arguments)) {
     for (const Method* method : chosen) {
       for (const Arguments& point : item.grid(axes_of(*method))) {
-        settings.push_back({.problem = method->problem->read(point),
-                            .optimiser = std::string(method->name),
-                            .options = method->read(point)});
+        Setting& setting = settings.emplace_back();
+        method->problem->read(point, setting);
+        setting.optimiser = method->name;
+        setting.options = method->read(point);
       }
       if (settings.size() > max_settings) {
         throw InputError(fmt::format("the lists make more than {} combinations", max_settings));

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <initializer_list>
-
 #include "cli/output.hpp"
 #include "core/names.hpp"
 
@@ -37,6 +35,8 @@ std::optional<Sense> read_sense(const Arguments& arguments) {
   return arguments.flag("maximize") ? std::optional(Sense::maximize) : std::nullopt;
 }
 
+}  // namespace
+
 void refuse(const Arguments& arguments, std::initializer_list<std::string_view> names,
             std::string_view cause) {
   for (const std::string_view name : names) {
@@ -45,8 +45,6 @@ void refuse(const Arguments& arguments, std::initializer_list<std::string_view> 
     }
   }
 }
-
-}  // namespace
 
 OptionGroup problem_flags() {
   static const std::string names = fmt::format("{} (default trap)", fmt::join(suite_names(), ", "));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <memory>
 #include <string>
 
@@ -8,6 +9,10 @@
 
 // The options that choose a problem of bits.
 namespace ecga::cli {
+
+/// Throws an InputError with this cause for the first of `names` that was given.
+void refuse(const Arguments& arguments, std::initializer_list<std::string_view> names,
+            std::string_view cause);
 
 [[nodiscard]] OptionGroup problem_flags();
 /// Throws InputError for options that belong to another kind of problem.

@@ -100,11 +100,14 @@ std::string run_summary(const Engine& engine, const Optimiser& optimiser, const 
   const auto labelled = [&](std::string_view label) {
     return std::ranges::find_if(rows, [&](const TextRow& row) { return row.front() == label; });
   };
+  auto place = labelled("time");
   for (const TextRow& row : own) {
-    if (const auto common = labelled(row.front()); common != rows.end()) {
-      *common = row;
+    if (const auto common = labelled(row.front()); common == rows.end()) {
+      place = rows.insert(place, row) + 1;
+    } else if (row.size() == 1) {
+      place = rows.erase(common);
     } else {
-      rows.insert(labelled("time"), row);
+      *common = row;
     }
   }
   return format_table(rows, 2);

@@ -41,7 +41,7 @@ Study read_study(const Arguments& arguments, ProgressLine& line, std::string_vie
   // The instances of one file have the same warnings.
   study.make_problem =
       [warned = std::set<std::string>()](const Setting& setting) mutable -> SharedProblem {
-    if (takes_reals(setting.optimiser)) {
+    if (domain_of(setting.optimiser) != Domain::bits) {
       return make_shared_problem(setting);
     }
     ProblemFile made = make_problem(setting.problem);

@@ -49,7 +49,7 @@ std::string Optimiser::difference(const StoredRun& stored) const {
     return fmt::format("of {}, not of {}", quote(stored.kind), quote(format_.kind));
   }
   if (stored.problem != goal_) {
-    for (const char* flag : {"file", "fitness"}) {
+    for (const char* flag : {"file", "fitness", "data"}) {
       const auto path = stored.notes.find(flag);
       if (path != stored.notes.end() && stored.notes == saving_.notes) {
         return fmt::format("of {} as it was then, and that has changed", quote_path(path->second));

@@ -1,5 +1,5 @@
 # The optimisers by name, for the program and the Python module alike.
-add_library(ecga_optimisers STATIC optimisers.cpp result_fields.cpp)
+add_library(ecga_optimisers STATIC gp_choice.cpp optimisers.cpp result_fields.cpp)
 set_target_properties(ecga_optimisers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(ecga_optimisers PUBLIC ecga ecga_internal)
 

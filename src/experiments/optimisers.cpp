@@ -11,6 +11,7 @@
 #include "de/differential_evolution.hpp"
 #include "ecga/evolution.hpp"
 #include "ga/simple_ga.hpp"
+#include "gp/genetic_programming.hpp"
 #include "hybrid/solver.hpp"
 
 namespace ecga {
@@ -50,34 +51,36 @@ Json complete(const Json& given) {
 
 struct Maker {
   std::string_view name;
-  bool reals;
+  Domain domain;
   Json (*complete)(const Json&);
   std::unique_ptr<Optimiser> (*make)(Engine&, AnyProblem, const Json&, const std::atomic<bool>*);
 };
 
-template <class Method, class Subject = Problem>
+constexpr std::array domain_names{"bits", "reals", "cases"};
+
+template <class Method, Domain Kind = Domain::bits>
 constexpr Maker maker() {
-  return {
-      Method::checkpoint_format.kind, std::is_same_v<Subject, RealProblem>,
-      complete<typename Method::Options>,
-      [](Engine& engine, AnyProblem problem, const Json& given,
-         const std::atomic<bool>* interrupt) -> std::unique_ptr<Optimiser> {
-        const Subject* const* subject = std::get_if<const Subject*>(&problem);
-        if (subject == nullptr) {
-          throw InputError(fmt::format("{} needs a problem of {}", Method::checkpoint_format.kind,
-                                       std::is_same_v<Subject, Problem> ? "bits" : "reals"));
-        }
-        auto options = read_options<typename Method::Options>(given);
-        options.stop.interrupt = interrupt;
-        return std::make_unique<Method>(engine, **subject, options);
-      }};
+  return {Method::checkpoint_format.kind, Kind, complete<typename Method::Options>,
+          [](Engine& engine, AnyProblem problem, const Json& given,
+             const std::atomic<bool>* interrupt) -> std::unique_ptr<Optimiser> {
+            constexpr auto index = static_cast<std::size_t>(Kind);
+            const auto* subject = std::get_if<index>(&problem);
+            if (subject == nullptr) {
+              throw InputError(fmt::format("{} needs a problem of {}",
+                                           Method::checkpoint_format.kind, domain_names[index]));
+            }
+            auto options = read_options<typename Method::Options>(given);
+            options.stop.interrupt = interrupt;
+            return std::make_unique<Method>(engine, **subject, options);
+          }};
 }
 
 constexpr std::array makers{
     maker<Evolution>(),
     maker<SimpleGa>(),
-    maker<DifferentialEvolution, RealProblem>(),
+    maker<DifferentialEvolution, Domain::reals>(),
     maker<Solver>(),
+    maker<GeneticProgramming, Domain::cases>(),
 };
 
 const Maker& maker_of(std::string_view name) {
@@ -92,7 +95,7 @@ std::vector<std::string_view> optimiser_names() {
   return names;
 }
 
-bool takes_reals(std::string_view name) { return maker_of(name).reals; }
+Domain domain_of(std::string_view name) { return maker_of(name).domain; }
 
 Json complete_options(std::string_view name, const Json& options) {
   return maker_of(name).complete(options);

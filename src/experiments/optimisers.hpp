@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 #include <ecga/engine.hpp>
 #include <memory>
 #include <string_view>
@@ -11,12 +12,17 @@
 
 namespace ecga {
 
-using AnyProblem = std::variant<const Problem*, const RealProblem*>;
+class GpProblem;
+
+/// The kind of problem that an optimiser takes, in the order of AnyProblem.
+enum class Domain : std::uint8_t { bits, reals, cases };
+
+using AnyProblem = std::variant<const Problem*, const RealProblem*, const GpProblem*>;
 
 [[nodiscard]] std::vector<std::string_view> optimiser_names();
 
-/// Whether it solves a RealProblem. Throws InputError for an unknown optimiser.
-[[nodiscard]] bool takes_reals(std::string_view name);
+/// Throws InputError for an unknown optimiser.
+[[nodiscard]] Domain domain_of(std::string_view name);
 
 /// All of an optimiser's own options: those in `options`, and the defaults of the rest. Throws
 /// InputError for an unknown optimiser and for a value of the wrong type.

@@ -46,6 +46,7 @@ constexpr auto known_columns = std::to_array<Column>({
     {"order", Kind::count, Filled::maybe},
     {"layout", Kind::text, Filled::maybe},
     {"instance_seed", Kind::count, Filled::maybe},
+    {"target_column", Kind::text, Filled::own},
     {"length", Kind::count, Filled::always},
     {"optimiser", Kind::text, Filled::always},
     // Here stand the optimisers' options.

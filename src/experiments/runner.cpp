@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ecga/error.hpp>
+#include <ecga/gp.hpp>
 #include <map>
 #include <set>
 
@@ -23,9 +24,16 @@ constexpr std::size_t max_cell_size = 32'767;
 std::string key_of(const Setting& setting) {
   const FileOptions& options = setting.problem.options;
   return json_line({problem_fields(setting.problem), setting.path().string(), setting.length(),
-                    takes_reals(setting.optimiser), or_null(options.sense),
-                    or_null(options.format)});
+                    domain_of(setting.optimiser), problem_fields(setting.gp),
+                    or_null(options.sense), or_null(options.format)});
 }
+
+Goal goal_of(const GpProblem& problem) {
+  return {{problem.name(), static_cast<std::uint32_t>(problem.inputs().size()), Sense::minimize}};
+}
+
+bool is_thread_safe(const GpProblem& /*problem*/) { return true; }
+bool is_thread_safe(const auto& problem) { return problem.thread_safe(); }
 
 Study checked(Study study, std::uint32_t copies) {
   std::set<std::string> seen;
@@ -66,7 +74,7 @@ std::uint32_t Runner::make_subjects() {
     if (!subject.error) {
       setting.problem.suite.length = subject.goal.length;
       thread_safe &=
-          std::visit([](const auto& problem) { return problem->thread_safe(); }, subject.problem);
+          std::visit([](const auto& problem) { return is_thread_safe(*problem); }, subject.problem);
     }
   }
   // A second instance would not do: the two may share state, as those of one source do.
@@ -86,8 +94,10 @@ Runner::Subject Runner::make_subject(const Setting& setting) {
   subject.goal = std::visit([](const auto& problem) { return goal_of(*problem); }, subject.problem);
   if (!setting.path().empty()) {
     const Json fields = setting_fields(setting);
+    // A table is a problem for each choice of its columns and rows.
+    const Json instance = setting.gp.data.empty() ? fields["instance"] : problem_fields(setting.gp);
     const Json file{{"path", fields["path"]},
-                    {"instance", fields["instance"]},
+                    {"instance", instance},
                     {"length", subject.goal.length},
                     {"sense", subject.goal.sense == Sense::maximize ? "max" : "min"},
                     {"problem_name", subject.goal.name}};
@@ -176,7 +186,12 @@ std::optional<RunRow> Runner::make_row(Crew::Worker& worker, const Request& requ
       fields.erase("repaired_solution");
       fields.erase("groups");
     }
-    fields.erase("runs");  // DE's own, which a study leaves unused.
+    fields.erase("runs");              // DE's own, which a study leaves unused.
+    if (fields.contains("formula")) {  // One repeats it, and the others could overfill a cell.
+      for (const char* name : {"best_solution", "inputs", "held_out_rows"}) {
+        fields.erase(name);
+      }
+    }
     fields["status"] = "ok";
   } catch (const std::exception& error) {
     if (interrupted()) {

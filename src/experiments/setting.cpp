@@ -27,8 +27,12 @@ constexpr auto conditions = std::to_array<Condition>({
 
 SharedProblem make_shared_problem(const Setting& setting) {
   const ProblemChoice& choice = setting.problem;
-  if (!takes_reals(setting.optimiser)) {
+  const Domain domain = domain_of(setting.optimiser);
+  if (domain == Domain::bits) {
     return make_problem(choice).problem;
+  }
+  if (domain == Domain::cases) {
+    return make_problem(setting.gp);
   }
   const RealProblemChoice real{.problem = choice.suite.problem,
                                .fitness = choice.fitness.string(),
@@ -60,8 +64,12 @@ Json setting_fields(const Setting& setting) {
   fields["problem"] = nullptr;  // Holds the first place.
   fields["path"] = path.empty() ? Json() : Json(path.lexically_normal().string());
   fields.update(problem_fields(setting.problem));
-  if (takes_reals(setting.optimiser)) {
+  const Domain domain = domain_of(setting.optimiser);
+  if (domain != Domain::bits) {
     fields.update({{"order", nullptr}, {"layout", nullptr}, {"instance_seed", nullptr}});
+  }
+  if (domain == Domain::cases) {
+    fields.update(problem_fields(setting.gp));
   }
   fields["length"] = setting.length();
   fields["optimiser"] = setting.optimiser;
@@ -95,7 +103,7 @@ double population_bits(const Setting& setting) {
   } else if (setting.optimiser == "run") {
     population = default_population(length, ecga_options(setting).model.search);
   }
-  return population * length * (takes_reals(setting.optimiser) ? 64 : 1);
+  return population * length * (domain_of(setting.optimiser) == Domain::reals ? 64 : 1);
 }
 
 }  // namespace ecga

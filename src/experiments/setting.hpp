@@ -9,6 +9,7 @@
 #include <string_view>
 #include <variant>
 
+#include "experiments/gp_choice.hpp"
 #include "experiments/problem_choice.hpp"
 
 namespace ecga {
@@ -19,16 +20,18 @@ struct Setting {
   ProblemChoice problem{};
   std::string optimiser = "run";
   Json options = Json::object();  ///< Any of the optimiser's own, as make_optimiser() takes them.
+  GpChoice gp{};                  ///< For gp, in place of all of `problem` but its length.
 
   [[nodiscard]] std::uint32_t length() const { return problem.suite.length; }
   /// Empty for a problem that is built in.
   [[nodiscard]] const std::filesystem::path& path() const {
-    return problem.file.empty() ? problem.fitness : problem.file;
+    return !gp.data.empty() ? gp.data : problem.file.empty() ? problem.fitness : problem.file;
   }
 };
 
 using SharedProblem =
-    std::variant<std::shared_ptr<const Problem>, std::shared_ptr<const RealProblem>>;
+    std::variant<std::shared_ptr<const Problem>, std::shared_ptr<const RealProblem>,
+                 std::shared_ptr<const GpProblem>>;
 
 /// A problem of the kind that the optimiser takes, without its warnings. Throws InputError.
 [[nodiscard]] SharedProblem make_shared_problem(const Setting& setting);
