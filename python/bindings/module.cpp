@@ -6,6 +6,7 @@
 #include <ecga/compiled.hpp>
 #include <ecga/de.hpp>
 #include <ecga/error.hpp>
+#include <ecga/gp.hpp>
 #include <ecga/problem_file.hpp>
 #include <ecga/run.hpp>
 #include <ecga/sample.hpp>
@@ -16,6 +17,7 @@
 
 #include "core/stored_run.hpp"
 #include "ecga/stoppable_model.hpp"
+#include "experiments/gp_choice.hpp"
 #include "experiments/optimisers.hpp"
 #include "experiments/result_fields.hpp"
 #include "kernels/backend.hpp"
@@ -41,6 +43,9 @@ class Given {
   [[nodiscard]] T get(std::string_view name, T value = {}) const {
     fields().keep(name, value);
     return value;
+  }
+  [[nodiscard]] std::vector<std::string> names(const char* name) const {
+    return json_.value(name, std::vector<std::string>());
   }
 
  private:
@@ -103,6 +108,41 @@ Subject make_reals(const Given& flags) {
 Subject make_subject(const nb::dict& flags) {
   const Given given(flags);
   return without_gil([&] { return given.has("dimension") ? make_reals(given) : make_bits(given); });
+}
+
+struct Cases {
+  std::shared_ptr<const GpProblem> problem{};
+};
+
+Cases make_cases(const nb::dict& flags, const Vectors& columns) {
+  const Given given(flags);
+  GpChoice choice{.data = given.get<std::string>("data"),
+                  .ignore_columns = given.names("ignore_columns")};
+  const Fields fields = given.fields();
+  fields.keep("problem", choice.problem);
+  fields.keep("cases", choice.cases);
+  fields.keep("target_column", choice.target_column);
+  fields.keep("held_out", choice.held_out);
+  fields.keep("split_seed", choice.split_seed);
+  return {without_gil([&] {
+    if (!columns.is_valid()) {
+      return make_problem(choice, "target_column");
+    }
+    NumberTable table{.names = given.names("names")};
+    for (std::size_t j = 0; j < columns.shape(0); ++j) {
+      const double* first = columns.data() + (j * columns.shape(1));
+      table.columns.emplace_back(first, first + columns.shape(1));
+    }
+    return make_problem(table, choice, "target_column, or give its values as y");
+  })};
+}
+
+/// For a function it is left empty.
+AnyProblem any_problem(nb::handle problem) {
+  if (nb::isinstance<Cases>(problem)) {
+    return nb::cast<const Cases&>(problem).problem.get();
+  }
+  return nb::isinstance<Subject>(problem) ? nb::cast<const Subject&>(problem).any() : AnyProblem();
 }
 
 Json identity_fields(const ProblemIdentity& problem) {
@@ -223,9 +263,9 @@ nb::tuple optimise(const nb::str& name, const nb::dict& engine_options, nb::hand
   if (resume != nullptr) {
     saving.resume = *resume;
   }
-  const bool is_function = !nb::isinstance<Subject>(problem);
+  const bool is_function = !nb::isinstance<Subject>(problem) && !nb::isinstance<Cases>(problem);
   const Function function = is_function ? read_function(problem) : Function();
-  AnyProblem subject = is_function ? AnyProblem() : nb::cast<const Subject&>(problem).any();
+  AnyProblem subject = any_problem(problem);
 
   Call call;
   const Json result = without_gil([&] {
@@ -348,6 +388,8 @@ void define(nb::module_& module) {
       .def("evaluate_bits", evaluate_bits)
       .def("evaluate_reals", evaluate_reals);
   module.def("make_subject", make_subject);
+  const nb::class_<Cases> cases(module, "Cases");
+  module.def("make_cases", make_cases, nb::arg(), nb::arg().none());
   nb::class_<Checkpoint>(module, "Checkpoint").def("describe", describe_checkpoint);
   module.def("read_checkpoint", read_checkpoint);
 

@@ -5,9 +5,10 @@
 200.0
 """
 
-from importlib.util import find_spec
-from typing import TYPE_CHECKING
+import importlib.util as _imports
+import typing as _typing
 
+# Without SymbolicRegressor, so that `from ecga import *` needs no scikit-learn.
 __all__ = [
     "DeProgress",
     "DeResult",
@@ -15,6 +16,8 @@ __all__ = [
     "DeviceError",
     "GaProgress",
     "GaResult",
+    "GpProgress",
+    "GpResult",
     "InputError",
     "Model",
     "Progress",
@@ -27,6 +30,7 @@ __all__ = [
     "de",
     "evaluate",
     "ga",
+    "gp",
     "has_gpu",
     "model",
     "problems",
@@ -35,10 +39,12 @@ __all__ = [
 ]
 
 # ecga.plot also serves a program that was built without the compiled module.
-if TYPE_CHECKING or find_spec("ecga._core"):
+_compiled = _imports.find_spec("ecga._core") is not None
+if _typing.TYPE_CHECKING or _compiled:
     from ecga import problems
     from ecga._core import version as __version__
     from ecga._errors import DeviceError, InputError
+    from ecga._gp import gp
     from ecga._model import Model, model
     from ecga._optimisers import de, ga, run, solve
     from ecga._options import has_gpu
@@ -48,6 +54,8 @@ if TYPE_CHECKING or find_spec("ecga._core"):
         DeRun,
         GaProgress,
         GaResult,
+        GpProgress,
+        GpResult,
         Progress,
         Result,
         RunProgress,
@@ -56,12 +64,19 @@ if TYPE_CHECKING or find_spec("ecga._core"):
         SolveResult,
     )
     from ecga.problems import evaluate
+
+if _typing.TYPE_CHECKING:
+    from ecga._regressor import SymbolicRegressor as SymbolicRegressor
 else:
 
     def __getattr__(name: str) -> object:
-        if name in __all__:
+        if name not in (*__all__, "SymbolicRegressor"):
+            raise AttributeError(f"module 'ecga' has no attribute {name!r}")
+        if not _compiled:
             raise ImportError(
                 f"ecga.{name} needs the compiled module, which {__path__[0]} lacks for this "
                 "Python: run 'pip install .' in ecga's source tree"
             )
-        raise AttributeError(f"module 'ecga' has no attribute {name!r}")
+        from ecga._regressor import SymbolicRegressor  # scikit-learn takes a second to import.
+
+        return SymbolicRegressor

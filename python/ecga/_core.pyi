@@ -23,6 +23,12 @@ class Subject:
 
 def make_subject(flags: dict[str, Any], /) -> Subject: ...
 
+class Cases:
+    """A problem for genetic programming."""
+
+def make_cases(flags: dict[str, Any], columns: NDArray[np.float64] | None, /) -> Cases:
+    """`columns` has a row for each of the flag `names`, and stands in for the flag `data`."""
+
 class Checkpoint:
     def describe(self) -> dict[str, Any]: ...
 
@@ -30,7 +36,7 @@ def read_checkpoint(path: str, /) -> Checkpoint: ...
 def optimise(
     name: str,
     engine: dict[str, Any],
-    problem: Subject | Function,
+    problem: Subject | Cases | Function,
     options: dict[str, Any],
     saving: dict[str, Any],
     resume: Checkpoint | None,

@@ -8,44 +8,54 @@ from typing import Any, Generic, Literal, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ecga._bits import bits_of_text
+from ecga._bits import Bits, bits_of_text
 
-Variable = TypeVar("Variable", np.uint8, np.float64)
+Solution = TypeVar("Solution")
 Record = TypeVar("Record")
+
+_SHOWN = (
+    "formula",
+    "best_fitness",
+    "held_out_error",
+    "solved",
+    "stop_reason",
+    "generation",
+    "evaluations",
+    "seconds",
+)
 
 
 class _Brief:
     """Its repr leaves out the fields that would bury the rest."""
 
     def __repr__(self) -> str:
-        shown = ("best_fitness", "solved", "stop_reason", "generation", "evaluations", "seconds")
-        fields = [f"{name}={getattr(self, name)!r}" for name in shown if hasattr(self, name)]
+        fields = [f"{name}={getattr(self, name)!r}" for name in _SHOWN if hasattr(self, name)]
         return f"{type(self).__name__}({', '.join(fields)}, ...)"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Progress(_Brief, Generic[Variable]):
+class Progress(_Brief, Generic[Solution]):
     """A run so far, as a callback gets it."""
 
     generation: int
     evaluations: int
     best_fitness: float
-    best_solution: NDArray[Variable]
+    best_solution: Solution
     feasible: bool | None
     seconds: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(_Brief, Generic[Variable]):
+class Result(_Brief, Generic[Solution]):
     """A finished run."""
 
     best_fitness: float
     """The best ever evaluated. An int where the problem's fitness is exact."""
-    best_solution: NDArray[Variable]
-    """Of shape (length,)."""
+    best_solution: Solution
+    """An array of shape (length,), or the text of a formula."""
     feasible: bool | None
     """None where the problem has no hard constraints."""
-    repaired_solution: NDArray[np.uint8] | None
+    repaired_solution: Bits | None
     """For a knapsack: the best solution, without the items that greedy repair drops."""
     solved: bool | None
     """None where there was no target."""
@@ -85,7 +95,7 @@ class _Evolution(_Linkage):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RunProgress(_Evolution, Progress[np.uint8]):
+class RunProgress(_Evolution, Progress[Bits]):
     """The progress of ecga.run."""
 
     population_best: float
@@ -93,7 +103,7 @@ class RunProgress(_Evolution, Progress[np.uint8]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RunResult(_Evolution, Result[np.uint8]):
+class RunResult(_Evolution, Result[Bits]):
     """The result of ecga.run."""
 
     search: str
@@ -104,7 +114,7 @@ class RunResult(_Evolution, Result[np.uint8]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SolveProgress(Progress[np.uint8]):
+class SolveProgress(Progress[Bits]):
     """The progress of ecga.solve."""
 
     method: str
@@ -112,7 +122,7 @@ class SolveProgress(Progress[np.uint8]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SolveResult(_Linkage, Result[np.uint8]):
+class SolveResult(_Linkage, Result[Bits]):
     """The result of ecga.solve. Its groups may overlap."""
 
     black_box: bool
@@ -123,7 +133,7 @@ class SolveResult(_Linkage, Result[np.uint8]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GaProgress(Progress[np.uint8]):
+class GaProgress(Progress[Bits]):
     """The progress of ecga.ga."""
 
     population: int
@@ -131,7 +141,7 @@ class GaProgress(Progress[np.uint8]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GaResult(Result[np.uint8]):
+class GaResult(Result[Bits]):
     """The result of ecga.ga."""
 
     population: int
@@ -146,7 +156,7 @@ class GaResult(Result[np.uint8]):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DeProgress(Progress[np.float64]):
+class DeProgress(Progress[NDArray[np.float64]]):
     """The progress of ecga.de."""
 
     population_best: float
@@ -169,7 +179,7 @@ class DeRun(_Brief):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class DeResult(Result[np.float64]):
+class DeResult(Result[NDArray[np.float64]]):
     """The result of ecga.de. Of several runs, it has the best's best and the longest's counts."""
 
     dimension: int
@@ -185,10 +195,60 @@ class DeResult(Result[np.float64]):
     """None unless `runs` was given."""
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class _Formula:
+    formula: str
+    """In Python's syntax, as SymPy parses it. It is also the best solution."""
+    formula_size: int
+    held_out_error: float | None
+    """None where no row is held out."""
+    gp_operations: int
+    """Nodes evaluated, times cases."""
+    restarts: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GpProgress(_Formula, Progress[str]):
+    """The progress of ecga.gp."""
+
+    mean_size: float
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GpResult(_Formula, Result[str]):
+    """The result of ecga.gp. Its best fitness is the formula's error on the cases that it saw."""
+
+    error_measure: Literal["mse", "wrong_cases"]
+    r2: float | None
+    """The share of the target's variance that the formula explains."""
+    held_out_r2: float | None
+    cases: int
+    inputs: list[str]
+    """The names that the formula may hold."""
+    target_column: str | None
+    held_out_rows: list[int]
+    """From 0, ascending."""
+    method: Literal["tree", "linear"]
+    functions: list[str]
+    population: int
+    max_size: int | None
+    parsimony: float | None
+    scaling: bool | None
+    tune: int | None
+    patience: int | None
+    tournament: int | None
+    crossover: float | None
+    mutation: float | None
+    step: float | None
+    engine: Literal["interpreter", "ptx"]
+
+
 def record(kind: type[Record], fields: Mapping[str, Any]) -> Record:
     """A dataclass from the compiled module's fields."""
     names: dict[str, dataclasses.Field[Any]] = vars(kind)["__dataclass_fields__"]
     values = {name: fields.get(name) for name in names}
+    if "formula" in values:
+        return kind(**values | {"formula": values["best_solution"]})
     for name in ("best_solution", "repaired_solution"):
         if (best := values.get(name)) is not None:
             values[name] = bits_of_text(best) if isinstance(best, str) else np.array(best)

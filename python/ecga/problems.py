@@ -1,8 +1,6 @@
 """Problems that the library evaluates itself, on the CPU's threads or on the GPU."""
 
 import warnings
-from collections.abc import Mapping
-from decimal import Decimal
 from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -295,24 +293,3 @@ def evaluate(problem: Problem, solution: ArrayLike) -> Any:
     else:
         raise InputError(f"the solution must hold real numbers, not values of type {array.dtype}")
     return values[0] if array.ndim == 1 else np.array(values)
-
-
-# A checkpoint's notes are the problem's flags as text, so either of Python and the command line
-# can resume the other's run.
-def to_notes(problem: Problem) -> dict[str, str]:
-    notes = {name.replace("_", "-"): str(value) for name, value in problem._flags.items()}
-    if notes.pop("minimize", None):
-        notes["minimize" if problem.sense == "min" else "maximize"] = "true"
-    return notes
-
-
-def from_notes(notes: Mapping[str, str], size: str, stored: Mapping[str, Any]) -> Problem:
-    """`size` is "length" or "dimension", and `stored` describes the checkpoint's problem."""
-    flags: dict[str, Any] = {name.replace("-", "_"): text for name, text in notes.items()}
-    for name in flags.keys() & {"order", "instance_seed", "instance"}:
-        flags[name] = int(Decimal(flags[name]))  # The command line also takes 1e3.
-    if "true" in [flags.pop(name, None) for name in ("minimize", "maximize")]:
-        flags["minimize"] = stored["sense"] == "min"
-    if "file" not in flags:
-        flags[size] = stored["length"]
-    return Problem(**flags)

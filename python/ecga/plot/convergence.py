@@ -22,6 +22,7 @@ _FITNESS = {
     "best_fitness": "best so far",
     "population_best": "best of the generation",
     "median_fitness": "median of the runs",
+    "held_out_error": "on held-out rows",
 }
 
 
@@ -126,7 +127,8 @@ def _by_problem(
 def _label_fitness(axes: Axes, row: Row, quantity: str, log_x: bool) -> None:
     """Call it after drawing, since the scales depend on the values."""
     minimised = row.text("sense") == "min"
-    axes.set(xlabel=quantity, ylabel="Fitness (lower is better)" if minimised else "Fitness")
+    fitness = "Fitness (lower is better)" if minimised else "Fitness"
+    axes.set(xlabel=quantity, ylabel="Error" if settings.of_gp(row) else fitness)
     points = [point for line in axes.lines for point in np.asarray(line.get_xydata())]
     if not points:
         axes.text(0.5, 0.5, "No feasible, finite fitness", ha="center", transform=axes.transAxes)

@@ -16,6 +16,11 @@ _PROBLEM = {
     "instance_seed": "instance seed {:.0f}",
     "length": "{:,.0f} bits",
     "bounds": "bounds {}",
+    "cases": "{:,.0f} cases",
+    "target_column": "predicting {}",
+    "ignore_columns": "ignoring {}",
+    "held_out": "{:g} held out",
+    "split_seed": "split seed {:.0f}",
 }
 _OPTIONS = {
     "search": "{}",
@@ -23,6 +28,7 @@ _OPTIONS = {
     "black_box": "{}",
     "selection": "{} selection",
     "strategy": "{}",
+    "method": "{}",
     "tournament": "tournament {:.0f}",
     "truncation": "truncation {:g}",
     "recombination": "{}",
@@ -32,8 +38,19 @@ _OPTIONS = {
     "elite": "elite {:.0f}",
     "requested_population": "population {:,.0f}",
 }
+_GP_DETAILS = {
+    "functions": "functions {}",
+    "max_size": "size up to {:.0f}",
+    "parsimony": "parsimony {:g}",
+    "scaling": "scaling {}",
+    "tune": "{:.0f} tuned",
+    "patience": "patience {:.0f}",
+    "step": "step {:g}",
+    "engine": "{}",
+}
+_OPTIONS |= _GP_DETAILS
 _FORMATS = _PROBLEM | {"optimiser": "{}"} | _OPTIONS
-_WORDS = {"run": "ECGA", "ga": "GA", "de": "DE"}
+_WORDS = {"run": "ECGA", "ga": "GA", "de": "DE", "gp": "GP"}
 SETTING = tuple(_FORMATS)
 INSTANCE = tuple(_PROBLEM)
 
@@ -92,7 +109,11 @@ def shared_name(rows: Sequence[Row]) -> str:
     """What all the rows have in common, less what is rarely changed and has not been."""
     first = rows[0]
     usual = [c for c in ("instance", "instance_seed", "crossover") if first.optional(c) == 1]
-    columns = without("path", "partners", *usual)
+    # In a log of solve, `method` is no setting but what made the generation.
+    details = (
+        (*_GP_DETAILS, "length", "ignore_columns", "split_seed") if of_gp(first) else ["method"]
+    )
+    columns = without("path", "partners", *usual, *details)
     return name(first, [column for column in columns if len(split(rows, [column])) == 1])
 
 
@@ -111,6 +132,10 @@ def of_reals(row: Row) -> bool:
     return row.text("optimiser") == "de"
 
 
+def of_gp(row: Row) -> bool:
+    return row.text("optimiser") == "gp"
+
+
 def _is_text(column: str) -> bool:
     return "{}" in _FORMATS[column]
 
@@ -123,6 +148,8 @@ def _phrase(row: Row, column: str) -> str:
         return "black box" if row.flag(column) else "grey box allowed"
     if column == "length" and of_reals(row):
         return f"{row.count(column):,} dimensions"
+    if column == "length" and of_gp(row):
+        return f"{row.count(column):,} input" + "s" * (row.count(column) != 1)
     return _FORMATS[column].format(text if _is_text(column) else _number(row, column))
 
 

@@ -1,0 +1,101 @@
+"""The problem of an optimiser that takes a fitness: one of ecga.problems, or a function."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ecga import _core, problems
+from ecga._errors import InputError
+from ecga._function import Function, scorer
+from ecga._notes import from_notes, to_notes
+from ecga._options import plain
+
+MAX_LENGTH = 2**24
+# An exception in a function loses its generation, and with it the save at the run's end.
+FUNCTION_CHECKPOINT_SECONDS = 1
+
+
+def _function(
+    fitness: Callable[[Any], object], size: str, stored: dict[str, Any], settings: dict[str, Any]
+) -> Function:
+    """`size` is "length" or "dimension"."""
+    length = settings[size] if settings[size] is not None else stored.get("length")
+    if length is None:
+        raise InputError(f"a fitness function needs {size}=, the number of variables")
+    length = plain(size, length)
+    if type(length) is not int or not 1 <= length <= MAX_LENGTH:
+        raise InputError(f"{size} must be a whole number from 1 to {MAX_LENGTH}, not {length!r}")
+    minimize = settings["minimize"]
+    if minimize is None:
+        minimize = stored.get("sense") == "min"
+    arrays = settings["arrays"]
+    score = scorer(fitness, settings["per_row"], arrays)
+    on_gpu = arrays is not None and arrays is not np
+    return Function(score, length, size == "dimension", bool(minimize), on_gpu)
+
+
+def _check_settings(problem: problems.Problem, size: str, settings: dict[str, Any]) -> None:
+    if settings[size] not in (None, problem.length):
+        raise InputError(f"{size} is {settings[size]}, but the problem has {problem.length}")
+    if settings["minimize"] not in (None, problem.sense == "min"):
+        raise InputError("minimize is for a fitness function: a problem has its own sense")
+    if settings["per_row"] or settings["arrays"] is not None:
+        raise InputError("per_row and arrays are for a fitness function")
+
+
+def _refuse_earlier_run(path: Path) -> None:
+    """One function cannot be told from another, so the file may be of a different problem."""
+    if path.is_file() and path.stat().st_size > 0:
+        raise InputError(f"{str(path)!r} exists: pass it as resume, remove it or choose another")
+
+
+def _notes_of(problem: problems.Problem) -> dict[str, str]:
+    notes = to_notes(problem._flags)
+    if notes.pop("minimize", None):
+        notes["minimize" if problem.sense == "min" else "maximize"] = "true"
+    return notes
+
+
+def _stored_problem(stored: dict[str, Any], size: str) -> problems.Problem:
+    flags = from_notes(stored["notes"])
+    if "true" in [flags.pop(name, None) for name in ("minimize", "maximize")]:
+        flags["minimize"] = stored["problem"]["sense"] == "min"
+    if "file" not in flags:
+        flags[size] = stored["problem"]["length"]
+    return problems.Problem(**flags)
+
+
+def take_fitness(
+    name: str, options: dict[str, Any], stored: dict[str, Any], saving: dict[str, Any]
+) -> _core.Subject | Function:
+    """As ecga._driver.TakeProblem."""
+    problem = options.pop("problem")
+    size = "dimension" if "dimension" in options else "length"
+    settings = {key: options.pop(key, None) for key in (size, "minimize", "per_row", "arrays")}
+    if (maximize := options.pop("maximize", None)) is not None:
+        if settings["minimize"] == maximize:
+            raise InputError("maximize contradicts minimize")
+        settings["minimize"] = not maximize
+    if problem is None and stored and not stored["of_function"]:
+        problem = _stored_problem(stored, size)
+
+    if isinstance(problem, problems.Problem):
+        _check_settings(problem, size, settings)
+        saving["notes"] = _notes_of(problem)
+        return problem._subject
+    if isinstance(problem, type) and issubclass(problem, problems.Problem):
+        raise InputError(f"{problem.__name__} is a class: make a problem with {problem.__name__}()")
+    if not callable(problem):
+        raise InputError(
+            f"{name} needs a fitness function or one of ecga.problems, not {problem!r:.40}"
+        )
+    if settings["per_row"] is None:
+        settings["per_row"] = "per_row" in stored.get("notes", {})
+    function = _function(problem, size, stored.get("problem", {}), settings)
+    saving["notes"] = {"per_row": "true"} if settings["per_row"] else {}
+    if not stored and "checkpoint" in saving:
+        _refuse_earlier_run(Path(saving["checkpoint"]))
+    saving.setdefault("checkpoint_seconds", FUNCTION_CHECKPOINT_SECONDS)
+    return function
