@@ -9,16 +9,17 @@ namespace {
 /// `share` is from 0 to the sum of the odds. The last takes what rounding leaves.
 std::uint32_t draw(std::span<const float> odds, float share) {
   std::uint32_t k = 0;
-  while (k + 1 < odds.size() && (share -= odds[k]) >= 0) {
-    ++k;
+  for (const float p : odds.first(odds.size() - 1)) {
+    share -= p;
+    k += share >= 0 ? 1 : 0;
   }
   return k;
 }
 
-/// The floor keeps them from becoming subnormal, and slow.
+/// The tiny addend keeps them from becoming subnormal, and slow.
 void shrink(std::span<float> odds, float step) {
   for (float& p : odds) {
-    p = std::max(p * (1 - step), 1e-12F);
+    p = (p * (1 - step)) + 1e-20F;
   }
 }
 
@@ -57,7 +58,11 @@ Genome GeneOdds::sample(Dice& dice) const {
   Genome genome;
   for (std::size_t place = 0; place < gene_count; ++place) {
     Gene& gene = genome[place];
-    gene.function = draw(numbers().subspan(place * functions, functions), dice.share());
+    const float share = dice.share();
+    if (share < numbers_[place * functions]) {
+      continue;
+    }
+    gene.function = draw(numbers().subspan(place * functions, functions), share);
     const Op op = table_->functions()[gene.function];
     if (op == Op::store) {
       const std::span odds = numbers().subspan(operands_of(place), gene_registers);
@@ -76,7 +81,7 @@ void GeneOdds::learn(const Genome& genome, float step) {
   for (std::size_t place = 0; place < gene_count; ++place) {
     const Gene gene = genome[place];
     numbers_[(place * functions) + gene.function] += step;
-    if (has_operand(table_->functions()[gene.function])) {
+    if (gene.function != 0 && has_operand(table_->functions()[gene.function])) {
       shrink(numbers().subspan(operands_of(place), table_->operands().size()), step);
       numbers_[operands_of(place) + gene.operand] += step;
     }

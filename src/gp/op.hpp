@@ -46,24 +46,31 @@ inline constexpr unsigned function_count = static_cast<unsigned>(Op::input);
 
 /// How many values it reads, the accumulator among them.
 [[nodiscard]] ECGA_HOST_DEVICE constexpr unsigned arity(Op op) {
-  if (op == Op::input || op == Op::constant || op >= Op::load) {
-    return 0;
-  }
-  if (op == Op::bit_if || op == Op::bit_then || op == Op::bit_else) {
-    return 3;
-  }
-  return (op >= Op::sin && op <= Op::square) || op == Op::bit_not ? 1 : 2;
+  // Two bits for each token, since a branch here would be guessed wrong all the time.
+  constexpr std::uint64_t arities = [] {
+    std::uint64_t table = 0;
+    for (auto token = static_cast<unsigned>(Op::load); token-- > 0;) {
+      const auto kind = static_cast<Op>(token);
+      const bool is_leaf = kind == Op::input || kind == Op::constant;
+      const bool has_one = (kind >= Op::sin && kind <= Op::square) || kind == Op::bit_not;
+      const bool has_three = kind == Op::bit_if || kind >= Op::bit_then;
+      table = (table << 2U) | (is_leaf ? 0 : 2 - (has_one ? 1 : 0) + (has_three ? 1 : 0));
+    }
+    return table;
+  }();
+  return static_cast<unsigned>(arities >> (2 * static_cast<unsigned>(op))) & 3U;
 }
 
 /// The function `op` with the accumulator as its argument number `place`, and the others in order.
 [[nodiscard]] ECGA_HOST_DEVICE constexpr Op with_accumulator_at(Op op, unsigned place) {
-  if (place > 0 && op == Op::bit_if) {
-    return place == 1 ? Op::bit_then : Op::bit_else;
-  }
-  if (place > 0 && (op == Op::sub || op == Op::div)) {
-    return op == Op::sub ? Op::sub_from : Op::div_into;
-  }
-  return op;
+  // Without a branch, as above.
+  const auto step = [&](Op from, Op to, unsigned at) {
+    const bool applies = static_cast<unsigned>(op == from) + static_cast<unsigned>(place == at) == 2;
+    return static_cast<unsigned>(applies) * (static_cast<unsigned>(to) - static_cast<unsigned>(from));
+  };
+  return static_cast<Op>(static_cast<unsigned>(op) + step(Op::sub, Op::sub_from, 1) +
+                         step(Op::div, Op::div_into, 1) + step(Op::bit_if, Op::bit_then, 1) +
+                         step(Op::bit_if, Op::bit_else, 2));
 }
 
 template <Op op>

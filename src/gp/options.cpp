@@ -29,6 +29,7 @@ constexpr std::array<std::string_view, genetic::function_count> function_names{
 
 /// Every generation of the PTX engine is one module, and every linear program has its own tables.
 constexpr std::uint32_t max_linear_population = 4096;
+constexpr double least_parsimony = 0.005;
 /// From this many slots PTX is the faster. docs/gp.md has the measurement.
 constexpr std::uint32_t ptx_break_even = 1U << 30U;
 
@@ -102,11 +103,12 @@ void refuse_if(bool is_given, std::string_view option, std::string_view users) {
 }
 
 void settle_trees(const Cases& cases, GpOptions& options) {
+  const bool is_regression = cases.task == Task::regression;
   refuse_if(options.step.has_value(), "the step", "the linear method");
   refuse_if(options.engine == GpEngine::ptx, "the ptx engine", "the linear method");
-  settle_within(options.population, "the population", cases.is_table ? 1024 : 4096, 2,
+  settle_within(options.population, "the population", is_regression ? 1024 : 4096, 2,
                 genetic::max_population);
-  settle_within(options.max_size, "the size limit", cases.is_table ? 48 : genetic::max_tree_size, 3,
+  settle_within(options.max_size, "the size limit", is_regression ? 48 : genetic::max_tree_size, 3,
                 genetic::max_tree_size);
   settle_within(options.tournament, "the tournament", 7, 1, 1024);
   settle_within(options.crossover, "the crossover share", 0.85, 0, 1);
@@ -184,15 +186,15 @@ GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu) {
   }
 
   const bool is_regression = cases.task == Task::regression;
-  options.scaling = options.scaling.value_or(cases.is_table);
+  options.scaling = options.scaling.value_or(is_regression);
   settle_within(options.tune, "the number of trees to tune",
-                cases.is_table ? std::clamp(population / 16, 1U, 256U) : 0, 0, population);
+                is_regression ? std::clamp(population / 4, 1U, 256U) : 0, 0, population);
   refuse_if(*options.scaling && !is_regression, "scaling", "regression");
   refuse_if(*options.tune > 0 && !is_regression, "tuning", "regression");
   // Four nodes add a term with its coefficient, which is to pay as the Bayesian criterion has it.
   const double bits = std::bit_width(cases.seen);
   settle_within(options.parsimony, "the parsimony",
-                cases.is_table ? std::clamp(0.17 * bits / cases.seen, 0.002, 1.0) : 0, 0, 1);
+                cases.is_table ? std::max(0.17 * bits / cases.seen, least_parsimony) : is_regression ? least_parsimony : 0, 0, 1);
 
   if (options.engine == GpEngine::ptx && !on_gpu) {
     throw InputError("the ptx engine needs a GPU, but the back end is the CPU");

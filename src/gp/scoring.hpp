@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 #include <ecga/score.hpp>
+#include <numbers>
 #include <type_traits>
 
 #include "core/host_device.hpp"
@@ -118,10 +119,15 @@ struct Scoring {
     return 1 - (covariance * covariance / ((spread + noise) * cases * target_variance));
   }
 
+  /// Near an exact fit, any further term cuts the error by a large share. So the charge grows with
+  /// the digits that are right, or long approximations would crowd out short laws.
   [[nodiscard]] ECGA_HOST_DEVICE double cost(double error, std::uint32_t size) const {
-    const double least =
-        measure == Measure::squares || measure == Measure::scaled ? exact_share : 0;
-    return (error < least ? least : error) * (1 + (parsimony * size));
+    double charge = parsimony * size;
+    if (measure == Measure::squares || measure == Measure::scaled) {
+      error = error < exact_share ? exact_share : error;
+      charge *= error < 1 / std::numbers::e ? -logarithm(static_cast<float>(error)) : 1;
+    }
+    return error * (1 + charge);
   }
 
   [[nodiscard]] ECGA_HOST_DEVICE Score score(const Sums& sums, std::uint32_t size) const {

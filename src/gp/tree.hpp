@@ -61,10 +61,10 @@ ECGA_HOST_DEVICE inline unsigned copy_around(const Node* tree, unsigned size, un
     child[place] = tree[place];
   }
   for (unsigned place = cut + 1; place < size; ++place) {
-    Node node = tree[place];
-    const bool is_above = place + 1 - node.size <= start;
-    node.size = static_cast<std::uint8_t>(node.size + (is_above ? growth : 0));
-    child[place + growth] = node;
+    const unsigned nodes = tree[place].size;
+    const unsigned is_above = place + 1 - nodes <= start ? 1 : 0;
+    child[place + growth] = tree[place];
+    child[place + growth].size = static_cast<std::uint8_t>(nodes + (is_above * growth));
   }
   return size + growth;
 }

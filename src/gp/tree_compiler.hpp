@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -21,30 +22,32 @@ namespace ecga::genetic {
 class TreeCompiler {
  public:
   ECGA_HOST_DEVICE void compile(const Node* tree, unsigned size, Instruction* code) {
+    // The functions are listed, so that no branch has to guess which nodes are leaves.
+    unsigned count = 0;
     for (unsigned place = 0; place < size; ++place) {
-      size_up(tree, place);
+      plans_[place] = {.length = 1, .rank = 0};
+      functions_[count] = static_cast<std::uint8_t>(place);
+      count += is_function(tree[place].op) ? 1 : 0;
     }
-    const unsigned root = (size - 1) % max_tree_size;  // The remainder only shows GCC the bounds.
-    code[code_[root]] = Instruction(Op::end);
-    code_[root] = 0;
-    registers_[root] = 0;
-    if (size == 1) {
-      code[0] = Instruction(Op::load, operand_of(tree[0]));
+    for (unsigned k = 0; k < count; ++k) {
+      with_turns(tree, functions_[k], [&](const auto& turns) { size_up(functions_[k], turns); });
     }
-    for (unsigned place = size; place-- > 0;) {
-      if (is_function(tree[place].op)) {
-        write(tree, place, code);
-      }
+    Plan& root = plans_[(size - 1) % max_tree_size];  // The remainder only shows GCC the bounds.
+    code[root.length] = Instruction(Op::end);
+    code[0] = Instruction(Op::load, operand_of(tree[0]));
+    root = {.length = 0, .rank = 0};
+    while (count-- > 0) {
+      const unsigned place = functions_[count];
+      with_turns(tree, place, [&](const auto& turns) { write(tree, place, turns, code); });
     }
   }
 
  private:
-  /// The arguments of a node in the order of their turns. The first `computed` pass through the
-  /// accumulator, and the others are leaves.
-  struct Turns {
-    std::array<unsigned, 3> children;
-    unsigned count;
-    unsigned computed;
+  /// Of a subtree, until its parent is written. Then `length` is where its code starts, and `rank`
+  /// its first free register.
+  struct Plan {
+    std::uint16_t length;  ///< In instructions.
+    std::uint8_t rank;     ///< 0 for a leaf, or else 1 more than the registers that it needs.
   };
 
   ECGA_HOST_DEVICE static Operand operand_of(const Node& leaf) {
@@ -53,95 +56,86 @@ class TreeCompiler {
             .value = leaf.value};
   }
 
-  [[nodiscard]] ECGA_HOST_DEVICE Turns turns_of(const Node* tree, unsigned place) const {
-    Turns turns{
-        .children = children_of(tree, place), .count = arity(tree[place].op), .computed = 1};
-    const auto rank = [&](unsigned child) { return code_[child] == 1 ? 0 : 1 + registers_[child]; };
+  /// Calls work(turns) with an array of the node's arguments, the highest rank first. The first and
+  /// all that are no leaves pass through the accumulator, and all but the last of those are stored.
+  template <class Work>
+  ECGA_HOST_DEVICE void with_turns(const Node* tree, unsigned place, const Work& work) const {
     const auto order = [&](unsigned& a, unsigned& b) {
-      if (rank(a) < rank(b)) {
-        const unsigned first = b;
-        b = a;
-        a = first;
-      }
+      const unsigned change = plans_[a].rank < plans_[b].rank ? a ^ b : 0;
+      a ^= change;
+      b ^= change;
     };
-    auto& [a, b, c] = turns.children;
-    if (turns.count > 1) {
-      order(a, b);
-      if (turns.count > 2) {
-        order(b, c);
-        order(a, b);
-        turns.computed += rank(c) > 0 ? 1 : 0;
-      }
-      turns.computed += rank(b) > 0 ? 1 : 0;
+    std::array<unsigned, 3> turns = children_of(tree, place);
+    const unsigned count = arity(tree[place].op);
+    if (count == 2) {
+      order(turns[0], turns[1]);
+      work(std::array<unsigned, 2>{turns[0], turns[1]});
+    } else if (count == 1) {
+      work(std::array<unsigned, 1>{turns[0]});
+    } else {
+      order(turns[0], turns[1]);
+      order(turns[1], turns[2]);
+      order(turns[0], turns[1]);
+      work(turns);
     }
-    return turns;
   }
 
-  ECGA_HOST_DEVICE void size_up(const Node* tree, unsigned place) {
-    unsigned length = 1;
-    unsigned needed = 0;
-    if (is_function(tree[place].op)) {
-      const Turns turns = turns_of(tree, place);
-      length = turns.computed;
-      for (unsigned turn = 0; turn < turns.computed; ++turn) {
-        const unsigned child = turns.children[turn];
-        length += code_[child];
-        needed = needed > turn + registers_[child] ? needed : turn + registers_[child];
-      }
+  template <std::size_t count>
+  ECGA_HOST_DEVICE void size_up(unsigned place, const std::array<unsigned, count>& turns) {
+    unsigned length = plans_[turns[0]].length + 1;
+    unsigned rank = std::max<unsigned>(plans_[turns[0]].rank, 1);
+    for (unsigned turn = 1; turn < count; ++turn) {
+      const Plan plan = plans_[turns[turn]];
+      const unsigned is_computed = plan.rank > 0 ? 1 : 0;
+      length += is_computed * (plan.length + 1);
+      rank = std::max(rank, is_computed * (plan.rank + turn));
     }
-    code_[place] = static_cast<std::uint16_t>(length);
-    registers_[place] = static_cast<std::uint8_t>(needed);
+    plans_[place] = {.length = static_cast<std::uint16_t>(length),
+                     .rank = static_cast<std::uint8_t>(rank)};
   }
 
   /// Writes the node's own instructions, and tells its arguments where theirs go.
-  ECGA_HOST_DEVICE void write(const Node* tree, unsigned place, Instruction* code) {
-    const Turns turns = turns_of(tree, place);
-    const unsigned last = turns.computed - 1;
-    const unsigned free = registers_[place];
-    const auto operand = [&](unsigned turn) {
-      return turn < last ? Operand{.source = Source::stored,
-                                   .index = static_cast<std::uint16_t>(free + turn)}
-                         : operand_of(tree[turns.children[turn]]);
-    };
-
-    unsigned next = code_[place];
-    for (unsigned turn = 0; turn <= last; ++turn) {
-      const unsigned child = turns.children[turn];
-      const unsigned length = code_[child];
-      if (length == 1) {
-        code[next] = Instruction(Op::load, operand(turn));
-      }
-      code_[child] = static_cast<std::uint16_t>(next);
-      registers_[child] = static_cast<std::uint8_t>(free + turn);
+  template <std::size_t count>
+  ECGA_HOST_DEVICE void write(const Node* tree, unsigned place,
+                              const std::array<unsigned, count>& turns, Instruction* code) {
+    unsigned next = plans_[place].length;
+    const unsigned free = plans_[place].rank;
+    const auto lay_out = [&](unsigned turn) {
+      const unsigned length = plans_[turns[turn]].length;
+      plans_[turns[turn]] = {.length = static_cast<std::uint16_t>(next),
+                             .rank = static_cast<std::uint8_t>(free + turn)};
       next += length;
-      if (turn < last) {
-        code[next++] = Instruction(Op::store, operand(turn));
-      }
-    }
+    };
+    // If the first is no leaf, it writes over this later.
+    code[next] = Instruction(Op::load, operand_of(tree[turns[0]]));
+    lay_out(0);
 
-    const Op op = tree[place].op;
-    const unsigned held = turns.children[last];
-    unsigned one = last == 0 ? 1 : 0;
-    unsigned other = last == 2 ? 1 : 2;
-    if (turns.count == 1) {
-      code[next] = Instruction(op);
-    } else if (turns.count == 2) {
-      code[next] = Instruction(with_accumulator_at(op, held == place - 1 ? 1 : 0), operand(one));
-    } else {
-      const unsigned before =
-          (turns.children[one] < held ? 1 : 0) + (turns.children[other] < held ? 1 : 0);
-      if (turns.children[one] > turns.children[other]) {
-        other = one;
-        one = 3 - last - other;
+    unsigned held = turns[0];
+    std::array<unsigned, 2> others{};
+    std::array<Operand, 2> operands{};
+    for (unsigned turn = 1; turn < count; ++turn) {
+      others[turn - 1] = turns[turn];
+      operands[turn - 1] = operand_of(tree[turns[turn]]);
+      if (plans_[turns[turn]].rank > 0) {
+        others[turn - 1] = held;
+        held = turns[turn];
+        operands[turn - 1] = {.source = Source::stored,
+                              .index = static_cast<std::uint16_t>(free + turn - 1)};
+        code[next++] = Instruction(Op::store, operands[turn - 1]);
+        lay_out(turn);
       }
-      code[next] = Instruction(with_accumulator_at(op, before), operand(one), operand(other));
     }
+    unsigned before = 0;
+    for (unsigned turn = 1; turn < count; ++turn) {
+      before += others[turn - 1] < held ? 1 : 0;
+    }
+    const Op op = with_accumulator_at(tree[place].op, before);
+    code[next] = count == 3 && others[0] > others[1] ? Instruction(op, operands[1], operands[0])
+                                                     : Instruction(op, operands[0], operands[1]);
   }
 
-  // For each subtree: its length in instructions and the registers that it needs, until its parent
-  // is written; then where its code starts, and its first free register.
-  std::array<std::uint16_t, max_tree_size> code_;
-  std::array<std::uint8_t, max_tree_size> registers_;
+  std::array<Plan, max_tree_size> plans_;
+  std::array<std::uint8_t, max_tree_size> functions_;
 };
 
 }  // namespace ecga::genetic
