@@ -13,6 +13,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+# The textbook's search, with none of the aids that regression has by default.
+PLAIN = ("--scaling", "false", "--tune", 0, "--parsimony", 0, "--max-size", 255, "--patience", 0)
+
 
 def gp(options: argparse.Namespace, *words: object, seed: int = 1) -> dict[str, Any]:
     flags = ["--backend", options.backend, "--seed", seed, "--json", "--quiet"]
@@ -22,62 +25,67 @@ def gp(options: argparse.Namespace, *words: object, seed: int = 1) -> dict[str, 
 
 
 def time_gpu(options: argparse.Namespace) -> bool:
-    def rate(problem: str, cases: int, population: int, generations: int, method: str) -> float:
+    def rate(problem: str, cases: int, population: int, *more: object) -> float:
         # No target is within reach, so that each run makes all its generations.
-        words = ("--problem", problem, "--cases", cases, "--population", population)
-        limits = ("--method", method, "--max-generations", generations, "--target", -1)
-        runs = [gp(options, *words, *limits, seed=seed) for seed in (1, 2, 3)]
+        words = ("--problem", problem, "--cases", cases, "--population", population, "--target", -1)
+        limit = ("--max-generations", 2000 if "linear" in more else 50)
+        runs = [gp(options, *words, *limit, *more, seed=seed) for seed in (1, 2, 3)]
         run = sorted(runs, key=lambda run: run["gp_operations"] / run["seconds"])[1]
         speed: float = run["gp_operations"] / run["seconds"]
         size = run["gp_operations"] / run["evaluations"] / cases
+        name = f"{run['method']}, {problem}{', tuned' if run['tune'] else ''}"
         print(
-            f"{method:7}{problem:15}{cases:8}{population:11}{size:7.1f}{run['seconds']:9.3f}"
+            f"{name:24}{cases:8}{population:11}{size:7.1f}{run['seconds']:9.3f}"
             f"{speed:14.3g}  {run['device']}"
         )
         return speed
 
-    print(f"{'':22}{'cases':>8}{'population':>11}{'size':>7}{'seconds':>9}{'operations/s':>14}")
-    rate("sextic", 1024, 4096, 50, "tree")
-    sextic = rate("sextic", 1024, 2**18, 50, "tree")
-    rate("sextic", 2**16, 2**14, 50, "tree")
-    rate("multiplexer-20", 2**20, 4096, 50, "tree")
-    multiplexer = rate("multiplexer-20", 2**20, 2**16, 50, "tree")
+    print(f"{'':24}{'cases':>8}{'population':>11}{'size':>7}{'seconds':>9}{'operations/s':>14}")
+    rate("sextic", 1024, 4096, *PLAIN)
+    sextic = rate("sextic", 1024, 2**18, *PLAIN)
+    rate("sextic", 2**16, 2**14, *PLAIN)
+    rate("sextic", 1024, 2**18)
+    rate("sextic", 2**16, 2**14)
+    rate("multiplexer-20", 2**20, 4096)
+    multiplexer = rate("multiplexer-20", 2**20, 2**16)
     for side in (16, 512):
-        rate("mexican-hat", side * side, 36, 2000, "linear")
+        rate("mexican-hat", side * side, 36, "--method", "linear", *PLAIN)
     return sextic >= 4e11 and multiplexer >= 1e13
 
 
 def count_solved(options: argparse.Namespace) -> bool:
-    met = True
-    for problem in ("sextic", "multiplexer-11"):
-        words = ("--problem", problem, "--max-generations", 100)
+    def count(problem: str, *more: object) -> int:
+        words = ("--problem", problem, "--max-generations", 100, *more)
         runs = [gp(options, *words, seed=seed) for seed in range(1, options.seeds + 1)]
         solved = sum(run["solved"] for run in runs)
-        middle = {
-            field: statistics.median(run[field] for run in runs)
-            for field in ("generations", "formula_size", "seconds")
-        }
-        print(f"{problem}: {solved} of {len(runs)} solved; medians {middle}")
-        met &= 2 * solved > len(runs)
-    return met
+        fields = ("generations", "formula_size", "best_fitness", "seconds")
+        medians = (f"{name} {statistics.median(run[name] for run in runs):.3g}" for name in fields)
+        print(f"{problem}{', plain' if more else ''}: {solved} of {len(runs)}; medians:", *medians)
+        return solved
+
+    least = min(count("sextic"), count("multiplexer-11"))
+    count("sextic", "--population", 4096, *PLAIN)
+    return bool(2 * least > options.seeds)
 
 
 def compare_with_control(options: argparse.Namespace) -> bool:
     from scipy import stats
 
-    def errors(step: float) -> list[float]:
-        words = ("--problem", "mexican-hat", "--method", "linear", "--max-generations", 5000)
-        seeds = range(1, options.seeds + 1)
-        return [gp(options, *words, "--step", step, seed=seed)["best_fitness"] for seed in seeds]
+    def chance(*more: object) -> float:
+        words = ("--problem", "mexican-hat", "--method", "linear", "--max-generations", 5000, *more)
+        errors = []
+        for step in (0.004, 0):
+            seeds = range(1, options.seeds + 1)
+            runs = [gp(options, *words, "--step", step, seed=seed) for seed in seeds]
+            errors.append([run["best_fitness"] for run in runs])
+            low, median, high = statistics.quantiles(errors[-1], n=4)
+            print(f"s = {step:<6} median error {median:.4f}, quartiles {low:.4f} and {high:.4f}")
+        wins = sum(learnt < control for learnt, control in zip(*errors, strict=True))
+        p: float = stats.mannwhitneyu(*errors, alternative="less").pvalue
+        print(f"{'plain' if more else 'default'}: learning wins {wins}; Mann-Whitney p = {p:.2g}")
+        return p
 
-    learnt, control = errors(0.004), errors(0)
-    for name, values in (("s = 0.004", learnt), ("s = 0", control)):
-        low, median, high = statistics.quantiles(values, n=4)
-        print(f"{name:10} median error {median:.4f}, quartiles {low:.4f} and {high:.4f}")
-    wins = sum(own < other for own, other in zip(learnt, control, strict=True))
-    chance = stats.mannwhitneyu(learnt, control, alternative="less").pvalue
-    print(f"learning wins {wins} of {len(learnt)} seeds; Mann-Whitney p = {chance:.2g}")
-    return bool(chance < 0.01)
+    return max(chance(*PLAIN), chance()) < 0.01
 
 
 def main() -> int:

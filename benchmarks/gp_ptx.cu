@@ -1,10 +1,10 @@
 // Times linear programs as PTX: the kernel alone, its loading against compiling the same as CUDA C,
 // and whole batches against the interpreter. Exits with 1 if a target is missed. nvcc must be on
 // the PATH. The argument is a directory for the sources.
-#include <fmt/core.h>
 #include <nvrtc.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -64,7 +64,7 @@ void require(bool holds, const char* what) {
 }
 
 std::string by_nvrtc(const std::string& source, int architecture) {
-  const std::string target = fmt::format("-arch=sm_{}", architecture);
+  const std::string target = "-arch=sm_" + std::to_string(architecture);
   const std::array flags{target.c_str(), "--fmad=false"};
   nvrtcProgram program = nullptr;
   std::size_t bytes = 0;
@@ -83,7 +83,7 @@ std::string by_nvrtc(const std::string& source, int architecture) {
 std::string by_nvcc(const std::string& source, int architecture) {
   std::ofstream("programs.cu") << source;
   const std::string command =
-      fmt::format("nvcc -cubin -fmad=false -arch=sm_{} programs.cu", architecture);
+      "nvcc programs.cu -cubin -fmad=false -arch=sm_" + std::to_string(architecture);
   require(std::system(command.c_str()) == 0, "nvcc failed");
   std::ifstream image("programs.cubin", std::ios::binary);
   return {std::istreambuf_iterator<char>(image), {}};
@@ -147,20 +147,19 @@ bool time_loading(const std::vector<Batch>& batches, const Packed& grid, cuda::C
     time_image(cases, batch, [&] { return by_nvcc(source.text, architecture); }, nvcc);
   }
   const auto count = static_cast<double>(batches.size());
-  fmt::print("{:.1f} operations a program\n{:8} {:>9} {:>9} {:>10} {:>13}\n",
-             operations / count / batches[0].size(), "", "load, ms", "over PTX", "kernel, us",
-             "operations/s");
+  std::printf("%.1f operations a program\n         load, ms  over PTX  kernel, us  operations/s\n",
+              operations / count / batches[0].size());
   for (const auto& [name, times] : {std::pair("PTX", ptx), {"NVRTC", nvrtc}, {"nvcc", nvcc}}) {
-    fmt::print("{:8} {:9.1f} {:9.1f} {:10.1f} {:13.3g}\n", name, 1e3 * times.load / count,
-               times.load / ptx.load, 1e6 * times.kernel / count,
-               operations * grid.slots / times.kernel);
+    std::printf("%-8s %8.1f %9.1f %11.1f %13.3g\n", name, 1e3 * times.load / count,
+                times.load / ptx.load, 1e6 * times.kernel / count,
+                operations * grid.slots / times.kernel);
   }
   return operations * grid.slots / ptx.kernel >= 2e12 && nvcc.load >= 5 * ptx.load;
 }
 
 /// The cases grow by copies of the grid.
 void find_break_even(const std::vector<Batch>& batches, Packed cases, cuda::Context& gpu) {
-  fmt::print("\n{:>10} {:>16} {:>9}\n", "cases", "interpreter, ms", "PTX, ms");
+  std::printf("\n     cases  interpreter, ms   PTX, ms\n");
   const std::vector<Strip> grid = cases.strips;
   cases.strips.reserve(grid.size() * (max_cases / cases.slots));
   for (const unsigned bits : {18, 22, 26, 27, 28, 29, 30}) {
@@ -177,8 +176,8 @@ void find_break_even(const std::vector<Batch>& batches, Packed cases, cuda::Cont
       return 1e3 * watch.seconds() / static_cast<double>(batches.size());
     };
     const double interpreted = milliseconds(gpu_runner(cases, gpu));
-    fmt::print("{:10} {:16.3f} {:9.1f}\n", cases.slots, interpreted,
-               milliseconds(ptx_runner(cases, gpu)));
+    std::printf("%10u %16.3f %9.1f\n", cases.slots, interpreted,
+                milliseconds(ptx_runner(cases, gpu)));
   }
 }
 
@@ -189,7 +188,7 @@ bool benchmark(bool breaks_even) {
   std::ofstream("programs.cu") << write_cuda_c(batches[batches.size() / 2], grid).text;
 
   Engine engine({.backend = BackendKind::cuda});
-  fmt::print("{}\n", engine.device().name);
+  std::puts(engine.device().name.c_str());
   const bool met = time_loading(batches, grid, *backend_of(engine).gpu());
   if (breaks_even) {
     find_break_even(batches, grid, *backend_of(engine).gpu());
@@ -208,6 +207,6 @@ int main(int argc, char** argv) try {
   ::setenv("CUDA_CACHE_DISABLE", "1", 1);  // Or the driver would remember what it has compiled.
   return ecga::genetic::benchmark(argc > 2) ? 0 : 1;
 } catch (const std::exception& error) {
-  fmt::print(stderr, "{}\n", error.what());
+  std::fprintf(stderr, "%s\n", error.what());
   return 2;
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/stop_rules.hpp"
 #include "gp/genes.hpp"
 #include "gp/tree_compiler.hpp"
 #include "kernels/backend.hpp"
@@ -163,9 +164,7 @@ bool GeneticProgramming::is_stalled() const {
 }
 
 std::optional<StopReason> GeneticProgramming::exhausted() const {
-  const StopRules& stop = rules();
-  const bool unlimited = !stop.max_generations && !stop.max_evaluations && !stop.max_seconds;
-  return unlimited && is_stalled() && standing().restarts >= unlimited_restarts
+  return !has_limit(rules()) && is_stalled() && standing().restarts >= unlimited_restarts
              ? std::optional(StopReason::stalled)
              : std::nullopt;
 }

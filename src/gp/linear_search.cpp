@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 #include <ecga/error.hpp>
 #include <functional>
@@ -11,7 +10,6 @@
 
 namespace ecga::genetic {
 namespace {
-const bool k_new = std::getenv("K_NEW"), k_dup = std::getenv("K_DUP");
 
 class LinearSearch final : public Search {
  public:
@@ -129,23 +127,15 @@ class LinearSearch final : public Search {
     return operations;
   }
 
-  /// Keeps the best of old and new, and moves the i-th odds toward the i-th of those.
+  /// Keeps the best of old and new, the old winning ties, and moves the i-th odds toward the i-th
+  /// of those.
   void select_and_learn(const std::vector<Program>& fresh) {
     std::vector<const Program*> ranked;
-    for (const std::vector<Program>* group :
-         {k_new ? &fresh : &programs_, k_new ? &programs_ : &fresh}) {
+    for (const std::vector<Program>* group : {&std::as_const(programs_), &fresh}) {
       std::ranges::transform(*group, std::back_inserter(ranked),
                              [](const Program& program) { return &program; });
     }
     std::ranges::stable_sort(ranked, std::greater(), &Program::score);
-    if (k_dup) {
-      std::vector<const Program*> u, d;
-      for (auto* p : ranked) {
-        (!u.empty() && u.back()->score == p->score ? d : u).push_back(p);
-      }
-      u.insert(u.end(), d.begin(), d.end());
-      ranked = u;
-    }
     std::vector<Program> kept;
     kept.reserve(rules_.population);
     for (std::uint32_t i = 0; i < rules_.population; ++i) {

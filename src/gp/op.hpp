@@ -65,8 +65,10 @@ inline constexpr unsigned function_count = static_cast<unsigned>(Op::input);
 [[nodiscard]] ECGA_HOST_DEVICE constexpr Op with_accumulator_at(Op op, unsigned place) {
   // Without a branch, as above.
   const auto step = [&](Op from, Op to, unsigned at) {
-    const bool applies = static_cast<unsigned>(op == from) + static_cast<unsigned>(place == at) == 2;
-    return static_cast<unsigned>(applies) * (static_cast<unsigned>(to) - static_cast<unsigned>(from));
+    const bool applies =
+        static_cast<unsigned>(op == from) + static_cast<unsigned>(place == at) == 2;
+    return static_cast<unsigned>(applies) *
+           (static_cast<unsigned>(to) - static_cast<unsigned>(from));
   };
   return static_cast<Op>(static_cast<unsigned>(op) + step(Op::sub, Op::sub_from, 1) +
                          step(Op::div, Op::div_into, 1) + step(Op::bit_if, Op::bit_then, 1) +

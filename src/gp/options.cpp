@@ -106,7 +106,7 @@ void settle_trees(const Cases& cases, GpOptions& options) {
   const bool is_regression = cases.task == Task::regression;
   refuse_if(options.step.has_value(), "the step", "the linear method");
   refuse_if(options.engine == GpEngine::ptx, "the ptx engine", "the linear method");
-  settle_within(options.population, "the population", is_regression ? 1024 : 4096, 2,
+  settle_within(options.population, "the population", is_regression ? 512 : 4096, 2,
                 genetic::max_population);
   settle_within(options.max_size, "the size limit", is_regression ? 48 : genetic::max_tree_size, 3,
                 genetic::max_tree_size);
@@ -119,7 +119,7 @@ void settle_trees(const Cases& cases, GpOptions& options) {
         fmt::format("the shares of crossover, {}, and mutation, {}, add up to more than 1",
                     *options.crossover, *options.mutation));
   }
-  options.patience = options.patience.value_or(50);
+  options.patience = options.patience.value_or(is_regression ? 25 : 50);
 }
 
 void settle_linear(GpOptions& options) {
@@ -188,13 +188,16 @@ GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu) {
   const bool is_regression = cases.task == Task::regression;
   options.scaling = options.scaling.value_or(is_regression);
   settle_within(options.tune, "the number of trees to tune",
-                is_regression ? std::clamp(population / 4, 1U, 256U) : 0, 0, population);
+                is_regression ? std::clamp(population / 2, 1U, 256U) : 0, 0, population);
   refuse_if(*options.scaling && !is_regression, "scaling", "regression");
   refuse_if(*options.tune > 0 && !is_regression, "tuning", "regression");
   // Four nodes add a term with its coefficient, which is to pay as the Bayesian criterion has it.
   const double bits = std::bit_width(cases.seen);
   settle_within(options.parsimony, "the parsimony",
-                cases.is_table ? std::max(0.17 * bits / cases.seen, least_parsimony) : is_regression ? least_parsimony : 0, 0, 1);
+                cases.is_table  ? std::max(0.17 * bits / cases.seen, least_parsimony)
+                : is_regression ? least_parsimony
+                                : 0,
+                0, 1);
 
   if (options.engine == GpEngine::ptx && !on_gpu) {
     throw InputError("the ptx engine needs a GPU, but the back end is the CPU");

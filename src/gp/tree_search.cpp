@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstdlib>
 #include <ecga/error.hpp>
 #include <numeric>
 #include <utility>
@@ -11,12 +10,11 @@
 
 namespace ecga::genetic {
 namespace {
-double knob(const char* n, double d) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
-const double k_weight = knob("K_WEIGHT", 0.3), k_pick = knob("K_PICK", 8),
-             k_steps = knob("K_STEPS", 6), k_cases = knob("K_CASES", 256);
+
+/// The tuner's effort on one tree. Many brief tunings find more than a few thorough ones.
+constexpr unsigned tuning_steps = 4;
+constexpr std::uint32_t most_tuning_cases = 4096;
+constexpr float weighted_share = 0.4F;
 
 /// Whether a constant already scales the subtree that ends at `place`.
 bool has_weight(const Tree& tree, unsigned place) {
@@ -36,7 +34,7 @@ void add_weights(Tree& tree, std::uint32_t max_size, Dice& dice) {
     const bool is_place = op == Op::add || op == Op::sub || (op >= Op::sin && op <= Op::exp);
     for (unsigned k = 0; is_place && k < arity(op) && tree.size() + 2 <= max_size; ++k) {
       const unsigned child = children_of(tree.data(), place)[k];
-      if (!has_weight(tree, child) && dice.share() < k_weight) {
+      if (!has_weight(tree, child) && dice.share() < weighted_share) {
         Tree weighted = subtree(tree, child);
         weighted.push_back({.op = Op::constant, .value = 1});
         weighted.push_back({.op = Op::mul, .size = static_cast<std::uint8_t>(weighted.size() + 1)});
@@ -102,16 +100,15 @@ class TreeSearch final : public Search {
     return nodes + (tuned_ > 0 ? tune(epoch) : 0);
   }
 
-  /// The best tree, and the best of the first few in each of some stretches of the population.
+  /// The best tree, and the best of each other stretch of the population.
   [[nodiscard]] std::vector<std::uint32_t> choose(const std::vector<Score>& scores) const {
     const std::uint32_t stretch = rules_.population / tuned_;
-    const std::uint32_t best = forest_->census().best;
-    std::vector<std::uint32_t> places{best};
-    for (std::uint32_t k = 1; k < tuned_; ++k) {
-      const Score* first = &scores[std::size_t{k} * stretch];
-      const auto place = static_cast<std::uint32_t>(
-          std::max_element(first, first + std::min(stretch, unsigned(k_pick))) - scores.data());
-      if (place != best) {
+    std::vector<std::uint32_t> places{forest_->census().best};
+    for (std::size_t k = 1; k < tuned_; ++k) {
+      const Score* first = &scores[k * stretch];
+      const auto place =
+          static_cast<std::uint32_t>(std::max_element(first, first + stretch) - scores.data());
+      if (place != places.front()) {
         places.push_back(place);
       }
     }
@@ -129,10 +126,11 @@ class TreeSearch final : public Search {
       if (rules_.alphabet.has(Op::mul)) {
         add_weights(trees[k], rules_.max_size, dice);
       }
-      const Sample sample{
-          .first_tile = dice.below(ceil_div(cases_.slots, tile_cases)),
-          .cases = k == 0 ? 4096 : std::clamp(cases_.slots / 16, unsigned(k_cases), 2048U)};
-      tuners_[thread].tune(trees[k], sample, unsigned(k_steps));
+      const std::uint32_t cases = std::clamp(cases_.slots / 16, tile_cases, most_tuning_cases / 4);
+      tuners_[thread].tune(trees[k],
+                           {.first_tile = dice.below(ceil_div(cases_.slots, tile_cases)),
+                            .cases = k == 0 ? most_tuning_cases : cases},
+                           tuning_steps);
     });
 
     std::vector<Score> scores = score(trees, *forest_, cases_.scoring);

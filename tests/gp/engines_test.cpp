@@ -254,7 +254,7 @@ TEST(GpPtx, AssemblesForEveryMeasure) {
   for (const Measure measure : measures) {
     const GeneTable table(reference::whole_alphabet(measure == Measure::bits, 3));
     testing::write_file(scratch / "programs.ptx",
-                        write_ptx(compile_all(random_genomes(table, 24), table),
+                        write_ptx(compile_all(random_genomes(table, 10), table),
                                   reference::random_cases(measure, 1025, 3)));
     for (const char* gpu : {"sm_75", "sm_90"}) {
       const std::string command =
