@@ -13,11 +13,15 @@
 namespace ecga::genetic {
 namespace {
 
+double rounded(double x, int digits) {
+  return parse_real(fmt::format("{:.{}g}", x, digits)).value_or(x);
+}
+
 /// Shorter ways to write x, the shortest first.
 std::vector<double> roundings(double x) {
   std::vector<double> shorter{0};
   for (int digits = 1; digits <= 12; ++digits) {
-    shorter.push_back(parse_real(fmt::format("{:.{}g}", x, digits)).value_or(x));
+    shorter.push_back(rounded(x, digits));
     if (digits == 2 && std::abs(x) < 1 && std::abs(x) > 0.08) {
       shorter.push_back(1 / std::round(1 / x));
     }
@@ -130,12 +134,25 @@ Judged Judge::polish(const Tree& tree, bool tunes, double limit) const {
     return best;
   }
 
+  // In an exact fit the numbers' errors often cancel, so that none can be rounded alone.
+  for (int digits = 3; digits <= 5 && best.error <= exact_error(cases_); ++digits) {
+    Expression all = best.expression;
+    for (Token& token : all) {
+      token.value = token.kind == Kind::number ? rounded(token.value, digits) : token.value;
+    }
+    Judged shorter = measure(simplify(all, cases_.never_negative));
+    if (shorter.error <= exact_error(cases_) && keeps_limit(shorter)) {
+      best = std::move(shorter);
+      break;
+    }
+  }
+
   const double tolerable = std::max(1.001 * best.error, exact_error(cases_));
   for (const double share : {5e-4, 1e-5, 1e-7, 1e-9}) {
     const double allowance = share * std::max(best.error, 200 * exact_error(cases_));
     // Zeros and ones drop out, which may merge other numbers into long ones.
-    Expression rounded = simplify(round_numbers(best.expression, allowance), cases_.never_negative);
-    Judged shorter = measure(round_numbers(std::move(rounded), allowance / 10));
+    Expression once = simplify(round_numbers(best.expression, allowance), cases_.never_negative);
+    Judged shorter = measure(round_numbers(std::move(once), allowance / 10));
     if (shorter.error <= tolerable && keeps_limit(shorter)) {
       return shorter;
     }
