@@ -70,13 +70,13 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         gpu: Count | None = None,
         memory_limit: Count | None = None,
     ) -> None:
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> "SymbolicRegressor":
         """Raises ecga.InputError for a bad parameter, and KeyboardInterrupt as ecga.gp does."""
         # A fit that fails must not leave an earlier formula beside the new columns.
         for name in ("formula_", "result_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         rows, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         options = {name: getattr(self, name) for name in _PARAMETERS}
         seed = options.pop("random_state")
@@ -103,7 +103,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     # A pickle holds plain data, so that it outlives changes in this package and in NumPy.
     def __getstate__(self) -> dict[str, Any]:
-        state = vars(self) | {"version": PICKLE_VERSION}
+        state: dict[str, Any] = self.__dict__ | {"version": PICKLE_VERSION}
         if "result_" in state:
             state["result_"] = dataclasses.asdict(state["result_"])
         if "feature_names_in_" in state:
@@ -121,7 +121,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if "feature_names_in_" in state:
             state["feature_names_in_"] = np.array(state["feature_names_in_"], dtype=object)
         SymbolicRegressor.__init__(self)
-        vars(self).update(state)
+        self.__dict__.update(state)
 
 
 # Not get_params(), which also gives those of a subclass.

@@ -1,0 +1,45 @@
+import csv
+
+import numpy as np
+import sympy
+
+ALL_FUNCTIONS = "add,sub,mul,div,sin,cos,exp,log,sqrt,square"
+# Small runs of each method, on one thread.
+QUICK = {
+    "tree": {"method": "tree", "population": 128, "max_generations": 12},
+    "linear": {"method": "linear", "max_generations": 120},
+}
+ON_CPU = {"backend": "cpu", "threads": 1}
+
+
+def flags(options):
+    return [
+        word for name, value in options.items() for word in (f"--{name.replace('_', '-')}", value)
+    ]
+
+
+def measurements(rows=60, seed=0):
+    rng = np.random.default_rng(seed)
+    a, b, c = rng.uniform(-2, 3, (3, rows)).round(3)
+    return {"a": a, "b": b, "c": c, "y": (a * b + np.sin(c) + rng.normal(0, 0.1, rows)).round(4)}
+
+
+def write_table(path, columns):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+    return path
+
+
+def by_sympy(formula, columns):
+    """The formula's value on each row."""
+    symbols = [sympy.Symbol(name) for name in columns]
+    function = sympy.lambdify(symbols, sympy.sympify(formula), "numpy", dummify=True)
+    arrays = list(columns.values())
+    with np.errstate(all="ignore"):
+        return np.broadcast_to(function(*arrays), len(arrays[0]))
+
+
+def outcome(fields):
+    """What must repeat for a seed."""
+    names = ("formula", "best_fitness", "held_out_error", "generations", "evaluations")
+    return [fields[name] for name in (*names, "gp_operations", "restarts")]
