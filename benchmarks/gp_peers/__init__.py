@@ -1,0 +1,1 @@
+"""Genetic programming beside gplearn and Operon."""
