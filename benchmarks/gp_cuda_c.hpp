@@ -11,7 +11,7 @@ namespace ecga::genetic {
 struct CudaSource {
   std::string text;
   /// The functions that a compiler can neither fold nor share: those that depend on an input, and
-  /// that their program has not computed before.
+  /// that their bundle has not computed before.
   std::uint64_t operations = 0;
 };
 

@@ -65,7 +65,7 @@ ECGA_HOST_DEVICE inline Word wave(const Word& x, const Word& turns, const Word& 
   const Word r = fused(turns, 8.742278e-08F, fused(turns, -3.1415927F, x));
   const Word z = r * r;
   const Word tail = polynomial(z, -0.1666666F, 0.008333065F, -0.00019809439F, 2.6053997e-06F);
-  const Word value = xor_bits(fused(r * z, tail, r), shift_left(odd, 31));
+  const Word value = add_bits(fused(r * z, tail, r), shift_left(odd, 31));
   return choose(magnitude(x) < widest_angle, value, not_a_number);
 }
 

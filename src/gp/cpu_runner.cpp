@@ -12,7 +12,7 @@ class CpuRunner final : public Runner {
 
   std::vector<Sums> run(const Batch& batch, const StopSignal& stop) override {
     const std::uint32_t chunks = cases_.chunks();
-    const std::uint32_t at_once = std::max(max_partial_sums / chunks, 1U);
+    const std::uint32_t at_once = programs_at_once(batch.size(), chunks);
     std::vector<Sums> totals(batch.size());
     for (std::uint32_t first = 0; first < batch.size(); first += at_once) {
       const std::uint32_t count = std::min(at_once, batch.size() - first);

@@ -45,11 +45,12 @@ GeneticProgramming::GeneticProgramming(Engine& engine, const GpProblem& problem,
 void GeneticProgramming::require_memory() const {
   using namespace genetic;
   const std::uint64_t population = breeding_.population;
-  const std::uint64_t chunks = ceil_div(slots_of(*cases_), chunk_slots);
+  const std::uint32_t chunks = ceil_div(slots_of(*cases_), chunk_slots);
   const std::uint64_t strips = chunks * (cases_->inputs.size() + 1) * sizeof(Strip);
-  std::uint64_t device =
-      strips + (sizeof(Sums) *
-                (population + std::min<std::uint64_t>(population * chunks, max_partial_sums)));
+  const std::uint64_t at_once = options_.engine == GpEngine::ptx
+                                    ? population
+                                    : programs_at_once(breeding_.population, chunks);
+  std::uint64_t device = strips + (sizeof(Sums) * (population + (at_once * chunks)));
   std::uint64_t host = cases_->rows() * sizeof(double) * 2;  // The judge's outputs.
   if (options_.method == GpMethod::tree) {
     device +=
@@ -87,8 +88,8 @@ void GeneticProgramming::allocate() {
   } else if (has_trees) {
     forest = gpu_forest(breeding_, packed_, *gpu);
   } else {
-    runner =
-        options_.engine == GpEngine::ptx ? ptx_runner(packed_, *gpu) : gpu_runner(packed_, *gpu);
+    runner = options_.engine == GpEngine::ptx ? ptx_runner(packed_, *gpu, host.threads)
+                                              : gpu_runner(packed_, *gpu);
 #endif
   }
   search_ = has_trees

@@ -103,8 +103,9 @@ struct Job {
   Sums* sums;
 };
 
-/// A warp runs one program on one chunk, 256 slots at a time, so it never diverges. The accumulator
-/// is in registers. The machine's registers need an index, and so are in shared memory.
+/// A warp runs one program on one chunk, 256 slots at a time, so it never diverges. Neighbouring
+/// warps have the same chunk, which so stays in the caches. The accumulator is in registers. The
+/// machine's registers need an index, and so are in shared memory.
 template <Measure measure>
 __global__ void __launch_bounds__(warps_a_block* lanes) interpret_chunks(Job job) {
   __shared__ float4 shared[warps_a_block][register_count * depth * (lanes / 4)];
@@ -152,6 +153,7 @@ __global__ void fold_sums(const Sums* partial, std::uint32_t programs, std::uint
     return;
   }
   Sums sums;
+#pragma unroll 16
   for (std::size_t chunk = cuda::lane_index(); chunk < chunks; chunk += lanes) {
     sums += partial[(chunk * programs) + program];
   }
@@ -191,18 +193,19 @@ const Sums* GpuCases::interpret(const Instruction* code, std::uint32_t stride,
   const Kernel kernel = with_measure(host_.scoring.measure, [](auto measure) -> Kernel {
     return interpret_chunks<decltype(measure)::value>;
   });
-  return add_up(programs, [&](std::uint32_t first, std::uint32_t count, Sums* sums) {
-    const Job job{.strips = strips(),
-                  .slots = host_.slots,
-                  .inputs = host_.inputs,
-                  .code = code + (std::size_t{first} * stride),
-                  .stride = stride,
-                  .programs = count,
-                  .sums = sums};
-    const cuda::Shape shape =
-        cuda::threads_for(std::size_t{count} * host_.chunks() * lanes, warps_a_block * lanes);
-    cuda::launch(queue_, kernel, shape, job);
-  });
+  return add_up(programs, programs_at_once(programs, host_.chunks()),
+                [&](std::uint32_t first, std::uint32_t count, Sums* sums) {
+                  const Job job{.strips = strips(),
+                                .slots = host_.slots,
+                                .inputs = host_.inputs,
+                                .code = code + (std::size_t{first} * stride),
+                                .stride = stride,
+                                .programs = count,
+                                .sums = sums};
+                  const cuda::Shape shape = cuda::threads_for(
+                      std::size_t{count} * host_.chunks() * lanes, warps_a_block * lanes);
+                  cuda::launch(queue_, kernel, shape, job);
+                });
 }
 
 std::vector<Sums> GpuCases::interpret(const Batch& batch) {

@@ -9,8 +9,7 @@
 
 namespace ecga::genetic {
 
-/// The cases on a GPU, with what its runners share. Their kernels give each pair of a program and a
-/// chunk to a warp, with the programs varying fastest, so that neighbours read the same cases.
+/// The cases on a GPU, with what its runners share.
 class GpuCases {
  public:
   GpuCases(const Packed& cases, cuda::Context& context);
@@ -19,18 +18,17 @@ class GpuCases {
   [[nodiscard]] const Strip* strips() const { return strips_.data(); }
   [[nodiscard]] const cuda::Queue& queue() const { return queue_; }
 
-  /// Calls launch(first, count, sums) on ranges that cover the programs. It must queue a kernel
-  /// that writes sums[chunk * count + program - first]. Returns each program's total, on the
-  /// device.
+  /// Calls launch(first, count, sums) on ranges of `at_once` that cover the programs. It must queue
+  /// a kernel that writes sums[chunk * count + program - first]. Returns each program's total, on
+  /// the device.
   template <class Launch>
-  const Sums* add_up(std::uint32_t programs, const Launch& launch) {
+  const Sums* add_up(std::uint32_t programs, std::uint32_t at_once, const Launch& launch) {
     totals_.reserve(queue_, programs);
     const std::uint32_t chunks = host_.chunks();
     if (chunks == 1) {
       launch(0, programs, totals_.data());
       return totals_.data();
     }
-    const std::uint32_t at_once = std::min(std::max(max_partial_sums / chunks, 1U), programs);
     partial_.reserve(queue_, std::size_t{at_once} * chunks);
     for (std::uint32_t first = 0; first < programs; first += at_once) {
       const std::uint32_t count = std::min(at_once, programs - first);

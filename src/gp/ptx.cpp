@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <iterator>
 #include <map>
+#include <numeric>
 #include <string_view>
 #include <utility>
 
@@ -20,6 +22,7 @@ struct Listing {
   std::string text;
   unsigned words = 0;
   unsigned truths = 0;
+  std::map<std::string, std::string> known;  ///< The register of each result of the present loop.
 };
 
 /// A word that is known only by its name: a register, or an immediate. To compute with it writes
@@ -42,14 +45,17 @@ struct Named {
 /// One operand at least is a register.
 Named emit(std::string_view instruction, std::initializer_list<Named> operands) {
   Listing& listing = *std::ranges::find_if(operands, &Named::listing)->listing;
-  Named result(&listing, instruction.starts_with("setp") ? fmt::format("%p{}", listing.truths++)
-                                                         : fmt::format("%w{}", listing.words++));
-  listing.text.append(instruction).append(" ").append(result.name);
+  std::string sources;
   for (const Named& operand : operands) {
-    listing.text.append(", ").append(operand.name);
+    sources.append(", ").append(operand.name);
   }
-  listing.text += ";\n";
-  return result;
+  std::string& name = listing.known[std::string(instruction) + sources];
+  if (name.empty()) {
+    name = instruction.starts_with("setp") ? fmt::format("%p{}", listing.truths++)
+                                           : fmt::format("%w{}", listing.words++);
+    fmt::format_to(std::back_inserter(listing.text), "{} {}{};\n", instruction, name, sources);
+  }
+  return {&listing, name};
 }
 
 // A rounding mode that is spelled out forbids the assembler to fuse.
@@ -79,21 +85,15 @@ Named shift_right(const Named& a, unsigned places) {
   return emit("shr.u32", {a, {nullptr, std::to_string(places)}});
 }
 
-/// Writes one program on the slot at %at. Returns its output and the target.
-std::pair<Named, Named> write_body(Listing& listing, const Instruction* code,
-                                   std::uint32_t inputs) {
-  std::map<std::uint32_t, Named> columns;
-  const auto column = [&](std::uint32_t index) {
-    const auto [place, is_new] = columns.try_emplace(index);
-    if (is_new) {
-      place->second =
-          emit("ld.global.nc.b32", {{&listing, fmt::format("[%at+{}]", index * sizeof(Strip))}});
-    }
-    return place->second;
-  };
+/// The slot at %at of a column.
+Named load(Listing& listing, std::uint32_t column) {
+  return emit("ld.global.nc.b32", {{&listing, fmt::format("[%at+{}]", column * sizeof(Strip))}});
+}
+
+Named write_program(Listing& listing, const Instruction* code) {
   const auto leaf = [&](Operand operand) {
     return operand.source == Source::input
-               ? column(operand.index)
+               ? load(listing, operand.index)
                : emit("mov.f32", {{&listing, Named(operand.value).name}});
   };
   const auto function = [](Op op, const Named& a, const Named& b, const Named& c) {
@@ -101,50 +101,49 @@ std::pair<Named, Named> write_body(Listing& listing, const Instruction* code,
     with_function(op, [&](auto tag) { result = apply<tag(), Named>(a, b, c); });
     return result;
   };
-  const Named target = column(inputs);
-  return {trace<Named>(code, leaf, function), target};
+  return trace<Named>(code, leaf, function);
 }
 
-/// As tally(), with the output {0} and the target {1}; and then what widens the lane's sum.
+/// As tally(), for the program in place {0}, its output {1} and the target {2}; and then what
+/// widens the lane's sum. %first, %squares and %products are the members of Sums.
 struct Measuring {
   std::string_view tally;
   std::string_view widen;
 };
 
 constexpr std::array<Measuring, 4> measurings{{
-    {.tally = "sub.rn.f32 %a, {0}, {1};\nfma.rn.f32 %sum, %a, %a, %sum;\n",
-     .widen = "cvt.f64.f32 %total0, %sum;\n"},
-    {.tally = "cvt.f64.f32 %x, {0};\ncvt.f64.f32 %y, {1};\nadd.rn.f64 %total0, %total0, %x;\n"
-              "fma.rn.f64 %total1, %x, %x, %total1;\nfma.rn.f64 %total2, %x, %y, %total2;\n",
+    {.tally = "sub.rn.f32 %a, {1}, {2};\nfma.rn.f32 %sum{0}, %a, %a, %sum{0};\n",
+     .widen = "cvt.f64.f32 %first{0}, %sum{0};\n"},
+    {.tally = "cvt.f64.f32 %x, {1};\ncvt.f64.f32 %y, {2};\nadd.rn.f64 %first{0}, %first{0}, %x;\n"
+              "fma.rn.f64 %squares{0}, %x, %x, %squares{0};\n"
+              "fma.rn.f64 %products{0}, %x, %y, %products{0};\n",
      .widen = ""},
-    {.tally = "setp.gt.f32 %yes, {0}, 0f00000000;\nsetp.gt.xor.f32 %yes, {1}, 0f00000000, %yes;\n"
-              "selp.f32 %a, 0f3F800000, 0f00000000, %yes;\nfma.rn.f32 %a, {0}, 0f00000000, %a;\n"
-              "add.rn.f32 %sum, %sum, %a;\n",
-     .widen = "cvt.f64.f32 %total0, %sum;\n"},
-    {.tally = "xor.b32 %a, {0}, {1};\npopc.b32 %a, %a;\nadd.u32 %sum, %sum, %a;\n",
-     .widen = "cvt.rn.f64.u32 %total0, %sum;\n"},
+    {.tally = "setp.gt.f32 %yes, {1}, 0f00000000;\nsetp.gt.xor.f32 %yes, {2}, 0f00000000, %yes;\n"
+              "selp.f32 %a, 0f3F800000, 0f00000000, %yes;\nfma.rn.f32 %a, {1}, 0f00000000, %a;\n"
+              "add.rn.f32 %sum{0}, %sum{0}, %a;\n",
+     .widen = "cvt.f64.f32 %first{0}, %sum{0};\n"},
+    {.tally = "xor.b32 %a, {1}, {2};\npopc.b32 %a, %a;\nadd.u32 %sum{0}, %sum{0}, %a;\n",
+     .widen = "cvt.rn.f64.u32 %first{0}, %sum{0};\n"},
 }};
 
 /// Finds the warp's task. Then each lane is at its first slot, with %left slots to the chunk's end.
 constexpr std::string_view header = R"(.version 6.3
 .target sm_75
 .address_size 64
-.visible .entry {name}(.param .u64 strips, .param .u64 sums, .param .u32 first, .param .u32 count)
+.visible .entry {name}(.param .u64 strips, .param .u64 sums)
 .reqntid {threads}
 {{
-.reg .b32 %w<{words}>, %a, %b, %sum, %lane, %task, %chunk, %program, %left;
+.reg .b32 %w<{words}>, %a, %b, %lane, %bundle, %chunk, %left, %distance;
+.reg .b32 %sum<{places}>, %program<{places}>;
 .reg .pred %p<{truths}>, %yes;
-.reg .b64 %at, %x, %y, %total<3>;
+.reg .b64 %at, %x, %y, %first<{places}>, %squares<{places}>, %products<{places}>;
 mov.u32 %a, %tid.x;
 and.b32 %lane, %a, 31;
 shr.u32 %a, %a, 5;
 mov.u32 %b, %ctaid.x;
-mad.lo.u32 %task, %b, {warps}, %a;
-ld.param.u32 %a, [count];
-div.u32 %chunk, %task, %a;
-rem.u32 %program, %task, %a;
-ld.param.u32 %a, [first];
-add.u32 %program, %program, %a;
+rem.u32 %bundle, %b, {bundles};
+div.u32 %b, %b, {bundles};
+mad.lo.u32 %chunk, %b, {warps}, %a;
 setp.ge.u32 %yes, %chunk, {chunks};
 @%yes ret;
 mad.lo.s32 %left, %chunk, -{chunk_slots}, {slots};
@@ -154,76 +153,141 @@ ld.param.u64 %at, [strips];
 cvta.to.global.u64 %at, %at;
 mad.wide.u32 %at, %chunk, {chunk_bytes}, %at;
 mad.wide.u32 %at, %lane, 4, %at;
-mov.b32 %sum, 0;
-mov.b64 %total0, 0;
-mov.b64 %total1, 0;
-mov.b64 %total2, 0;
-setp.le.s32 %yes, %left, 0;
+)";
+
+constexpr std::string_view clearing = R"(mov.b32 %program{0}, -1;
+mov.b32 %sum{0}, 0;
+mov.b64 %first{0}, 0;
+mov.b64 %squares{0}, 0;
+mov.b64 %products{0}, 0;
+)";
+
+constexpr std::string_view loop_start = R"(setp.le.s32 %yes, %left, 0;
 @%yes bra FOLD;
+LOOP{}:
+.pragma "nounroll";
 )";
 
 constexpr std::string_view loop_end = R"(add.u64 %at, %at, 128;
 sub.s32 %left, %left, 32;
 setp.gt.s32 %yes, %left, 0;
-@%yes bra PROGRAM{};
+@%yes bra LOOP{};
 bra FOLD;
 )";
 
-constexpr std::string_view fold_step = R"(mov.b64 {{%a, %b}}, %total{0};
-shfl.sync.bfly.b32 %a, %a, {1}, 31, 0xffffffff;
-shfl.sync.bfly.b32 %b, %b, {1}, 31, 0xffffffff;
+constexpr std::string_view fold_step = R"(mov.b64 {{%a, %b}}, %{1}{0};
+shfl.sync.bfly.b32 %a, %a, %distance, 31, 0xffffffff;
+shfl.sync.bfly.b32 %b, %b, %distance, 31, 0xffffffff;
 mov.b64 %x, {{%a, %b}};
-add.rn.f64 %total{0}, %total{0}, %x;
+add.rn.f64 %{1}{0}, %{1}{0}, %x;
 )";
 
-constexpr std::string_view footer = R"(setp.ne.u32 %yes, %lane, 0;
+constexpr std::string_view fold_end = R"(shr.u32 %distance, %distance, 1;
+setp.ne.u32 %yes, %distance, 0;
+@%yes bra HALVE;
+setp.ne.u32 %yes, %lane, 0;
 @%yes ret;
 ld.param.u64 %at, [sums];
 cvta.to.global.u64 %at, %at;
-mad.wide.u32 %at, %task, 24, %at;
-st.global.b64 [%at], %total0;
-st.global.b64 [%at+8], %total1;
-st.global.b64 [%at+16], %total2;
-ret;
-}
+mad.wide.u32 %at, %chunk, {}, %at;
+)";
+
+constexpr std::string_view storing = R"(setp.lt.s32 %yes, %program{0}, 0;
+@%yes ret;
+mad.wide.u32 %x, %program{0}, 24, %at;
+st.global.b64 [%x], %first{0};
+st.global.b64 [%x+8], %squares{0};
+st.global.b64 [%x+16], %products{0};
 )";
 static_assert(sizeof(Sums) == 24 && lanes == 32);
 
+void write_for_each_place(Listing& listing, std::string_view form, std::string_view member = {}) {
+  for (std::uint32_t place = 0; place < bundle_places; ++place) {
+    fmt::format_to(std::back_inserter(listing.text), fmt::runtime(form), place, member);
+  }
+}
+
+void write_footer(Listing& listing, Measure measure, std::uint32_t programs) {
+  listing.text += "FOLD:\n";
+  write_for_each_place(listing, measurings.at(static_cast<std::size_t>(measure)).widen);
+  listing.text += "mov.u32 %distance, 16;\nHALVE:\n.pragma \"nounroll\";\n";
+  write_for_each_place(listing, fold_step, "first");
+  if (measure == Measure::scaled) {
+    write_for_each_place(listing, fold_step, "squares");
+    write_for_each_place(listing, fold_step, "products");
+  }
+  listing.text += fmt::format(fold_end, programs * sizeof(Sums));
+  write_for_each_place(listing, storing);
+  listing.text += "ret;\n}\n";
+}
+
+/// Roughly, in instructions.
+unsigned work_of(const Instruction* code) {
+  unsigned work = 2;
+  for (; code->op() != Op::end; ++code) {
+    const Op op = code->op();
+    const bool is_dear = (op >= Op::div && op <= Op::sqrt) || op == Op::div_into;
+    work += is_dear ? 15 : std::min(arity(op), 1U);
+  }
+  return work;
+}
+
 }  // namespace
 
-std::string write_ptx(const Batch& batch, const Packed& cases) {
+std::vector<Bundle> bundles_of(const Batch& batch) {
+  std::vector<std::uint32_t> programs(batch.size());
+  std::iota(programs.begin(), programs.end(), 0U);
+  std::ranges::stable_sort(programs, std::greater(),
+                           [&](std::uint32_t i) { return work_of(batch[i]); });
+  // The spare places let a long program have fewer companions.
+  std::vector<Bundle> bundles(ceil_div(4 * batch.size(), 3 * bundle_places));
+  std::vector<unsigned> loads(bundles.size());
+  for (const std::uint32_t program : programs) {
+    const auto least = static_cast<std::size_t>(std::ranges::min_element(loads) - loads.begin());
+    bundles[least].push_back(program);
+    loads[least] =
+        bundles[least].size() == bundle_places ? ~0U : loads[least] + work_of(batch[program]);
+  }
+  return bundles;
+}
+
+std::string write_ptx(const Batch& batch, std::span<const Bundle> bundles, const Packed& cases) {
   const Measure measure = cases.scoring.measure;
-  const Measuring& measuring = measurings.at(static_cast<std::size_t>(measure));
   Listing listing;
   const auto out = std::back_inserter(listing.text);
-
-  listing.text += "PROGRAMS: .branchtargets PROGRAM0";
-  for (std::uint32_t i = 1; i < batch.size(); ++i) {
-    fmt::format_to(out, ", PROGRAM{}", i);
+  write_for_each_place(listing, clearing);
+  listing.text += "BUNDLES: .branchtargets BUNDLE0";
+  for (std::size_t b = 1; b < bundles.size(); ++b) {
+    fmt::format_to(out, ", BUNDLE{}", b);
   }
-  listing.text += ";\nbrx.idx %program, PROGRAMS;\n";
+  listing.text += ";\nbrx.idx.uni %bundle, BUNDLES;\n";
 
-  for (std::uint32_t i = 0; i < batch.size(); ++i) {
-    fmt::format_to(out, "PROGRAM{}:\n.pragma \"nounroll\";\n", i);
-    const auto [output, target] = write_body(listing, batch[i], cases.inputs);
-    fmt::format_to(out, fmt::runtime(measuring.tally), output.name, target.name);
-    fmt::format_to(out, loop_end, i);
-  }
-
-  fmt::format_to(out, "FOLD:\n{}", measuring.widen);
-  for (unsigned total = 0; total < (measure == Measure::scaled ? 3 : 1); ++total) {
-    for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
-      fmt::format_to(out, fold_step, total, distance);
+  for (std::size_t b = 0; b < bundles.size(); ++b) {
+    fmt::format_to(out, "BUNDLE{}:\n", b);
+    for (std::size_t place = 0; place < bundles[b].size(); ++place) {
+      fmt::format_to(out, "mov.b32 %program{}, {};\n", place, bundles[b][place]);
     }
+    fmt::format_to(out, loop_start, b);
+    listing.known.clear();
+    const Named target = load(listing, cases.inputs);
+    for (std::size_t place = 0; place < bundles[b].size(); ++place) {
+      const Named output = write_program(listing, batch[bundles[b][place]]);
+      fmt::format_to(out, fmt::runtime(measurings.at(static_cast<std::size_t>(measure)).tally),
+                     place, output.name, target.name);
+    }
+    fmt::format_to(out, loop_end, b);
   }
+  write_footer(listing, measure, batch.size());
+
   using fmt::arg;
   return fmt::format(fmt::runtime(header), arg("name", ptx_kernel_name),
                      arg("threads", ptx_block_threads), arg("warps", ptx_block_threads / lanes),
                      arg("words", listing.words + 1), arg("truths", listing.truths + 1),
+                     arg("places", bundle_places), arg("bundles", bundles.size()),
                      arg("slots", cases.slots), arg("chunks", cases.chunks()),
                      arg("chunk_slots", chunk_slots),
                      arg("chunk_bytes", (cases.inputs + 1) * sizeof(Strip))) +
-         listing.text + std::string(footer);
+         listing.text;
 }
 
 }  // namespace ecga::genetic

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "gp/code.hpp"
 #include "gp/packed.hpp"
@@ -8,13 +11,28 @@
 namespace ecga::genetic {
 
 inline constexpr const char* ptx_kernel_name = "run_programs";
-inline constexpr unsigned ptx_block_threads = 128;
+inline constexpr unsigned ptx_block_threads = 512;
 
-/// A module with one kernel, which has each program as straight code:
+/// Programs that share one loop over the cases, and so its loads and their common terms. With a
+/// loop each, the warps of a multiprocessor would want more code than its caches hold.
+using Bundle = std::vector<std::uint32_t>;
+inline constexpr std::uint32_t bundle_places = 6;
+
+/// Bundles of about equal work.
+[[nodiscard]] std::vector<Bundle> bundles_of(const Batch& batch);
+
+/// A module with one kernel, which has the bundles' programs as straight code:
 ///
-///     run_programs(const Strip* strips, Sums* sums, uint32_t first, uint32_t count)
+///     run_programs(const Strip* strips, Sums* sums)
 ///
-/// Warp w runs program first + w % count on chunk w / count, and writes sums[w].
-[[nodiscard]] std::string write_ptx(const Batch& batch, const Packed& cases);
+/// A block runs one bundle, and each of its warps one chunk. The sums of program p go to
+/// sums[chunk * batch.size() + p].
+[[nodiscard]] std::string write_ptx(const Batch& batch, std::span<const Bundle> bundles,
+                                    const Packed& cases);
+
+[[nodiscard]] inline unsigned ptx_blocks(std::span<const Bundle> bundles, const Packed& cases) {
+  return static_cast<unsigned>(bundles.size()) *
+         ceil_div(cases.chunks(), ptx_block_threads / lanes);
+}
 
 }  // namespace ecga::genetic

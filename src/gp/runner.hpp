@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -15,8 +16,13 @@ class Context;
 
 namespace ecga::genetic {
 
-/// The most sums of single chunks that a runner keeps at once, unless one program has more.
+/// The sums of single chunks that an interpreter keeps at once, unless a few programs have more.
 inline constexpr std::uint32_t max_partial_sums = 1U << 21U;
+
+/// How many programs it takes through the cases together.
+[[nodiscard]] inline std::uint32_t programs_at_once(std::uint32_t programs, std::uint32_t chunks) {
+  return std::min(programs, std::max(max_partial_sums / chunks, 64U));
+}
 
 /// The CPU's share of a run, which it has on either back end.
 struct Host {
@@ -35,6 +41,8 @@ class Runner {
 
 [[nodiscard]] std::unique_ptr<Runner> cpu_runner(const Packed& cases, const Host& host);
 [[nodiscard]] std::unique_ptr<Runner> gpu_runner(const Packed& cases, cuda::Context& context);
-[[nodiscard]] std::unique_ptr<Runner> ptx_runner(const Packed& cases, cuda::Context& context);
+/// Each thread has the driver compile a part of each batch.
+[[nodiscard]] std::unique_ptr<Runner> ptx_runner(const Packed& cases, cuda::Context& context,
+                                                 std::uint32_t threads);
 
 }  // namespace ecga::genetic

@@ -35,8 +35,9 @@ class GpEngines : public ::testing::TestWithParam<std::string> {
   std::vector<Sums> run(const Batch& batch, const Packed& cases) {
 #ifdef ECGA_WITH_CUDA
     if (engine_) {
-      const auto make = GetParam() == "cuda_ptx" ? ptx_runner : gpu_runner;
-      return make(cases, *backend_of(*engine_).gpu())->run(batch, {});
+      cuda::Context& gpu = *backend_of(*engine_).gpu();
+      return (GetParam() == "cuda_ptx" ? ptx_runner(cases, gpu, 5) : gpu_runner(cases, gpu))
+          ->run(batch, {});
     }
 #endif
     return cpu_runner(cases, {.kernels = cpu_kernels(GetParam()), .threads = 2})->run(batch, {});
@@ -253,9 +254,10 @@ TEST(GpPtx, AssemblesForEveryMeasure) {
   const testing::Scratch scratch;
   for (const Measure measure : measures) {
     const GeneTable table(reference::whole_alphabet(measure == Measure::bits, 3));
-    testing::write_file(scratch / "programs.ptx",
-                        write_ptx(compile_all(random_genomes(table, 10), table),
-                                  reference::random_cases(measure, 1025, 3)));
+    const Batch batch = compile_all(random_genomes(table, 10), table);
+    testing::write_file(
+        scratch / "programs.ptx",
+        write_ptx(batch, bundles_of(batch), reference::random_cases(measure, 1025, 3)));
     for (const char* gpu : {"sm_75", "sm_90"}) {
       const std::string command =
           fmt::format("cd '{}' && '{}' --warning-as-error -arch={} programs.ptx",

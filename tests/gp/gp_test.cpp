@@ -215,8 +215,9 @@ TEST(Gp, NeverSeesTheHeldOutTargets) {
 TEST(Gp, CountsEachNodeOnEachCase) {
   Engine engine = one_thread();
   // Every first tree of at most three nodes is one operator with two leaves.
-  const GpResult result = gp(engine, GpProblem("sextic", 33),
-                             {.population = 10, .max_size = 3, .stop = {.max_generations = 0}});
+  const GpResult result =
+      gp(engine, GpProblem("sextic", 33),
+         {.population = 10, .max_size = 3, .tune = 0, .stop = {.max_generations = 0}});
   EXPECT_EQ(result.gp_operations, 10U * 3 * 33);
   EXPECT_EQ(result.evaluations, 10U);
 }
