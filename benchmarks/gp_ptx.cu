@@ -23,14 +23,14 @@
 namespace ecga::genetic {
 namespace {
 
-/// Keeps every 2,500th generation of a search.
+/// Keeps every 250th generation of a search, which has not converged by the 2,000th.
 class Recorder final : public Runner {
  public:
   Recorder(const Packed& cases, std::vector<Batch>& batches)
       : runner_(cpu_runner(cases, {.kernels = cpu_kernels()})), batches_(batches) {}
 
   std::vector<Sums> run(const Batch& batch, const StopSignal& stop) override {
-    if (calls_++ % 2500 == 0) {
+    if (calls_++ % 250 == 0) {
       batches_.push_back(batch);
     }
     return runner_->run(batch, stop);
@@ -51,7 +51,7 @@ std::vector<Batch> evolve_batches() {
       linear_search(breeding_of(cases, options), static_cast<float>(*options.step),
                     std::make_unique<Recorder>(packed, batches), packed);
   search->start(0, {});
-  for (std::uint64_t epoch = 1; epoch < 20000; ++epoch) {
+  for (std::uint64_t epoch = 1; epoch < 2000; ++epoch) {
     search->advance(epoch, {});
   }
   return batches;
@@ -61,10 +61,6 @@ void require(bool holds, const char* what) {
   if (!holds) {
     throw std::runtime_error(what);
   }
-}
-
-std::string in_ptx(const Batch& batch, const Packed& cases) {
-  return write_ptx(batch, bundles_of(batch), cases);
 }
 
 std::string by_nvrtc(const std::string& source, int architecture) {
@@ -102,12 +98,12 @@ struct Times {
 template <class Make>
 void time_image(GpuCases& cases, const Batch& batch, const Make& make, Times& times) {
   const Stopwatch loading;
-  const compiled::GpuModule module(make());
+  const compiled::GpuModule module(make(), std::getenv("LV") ? std::atoi(std::getenv("LV")) : ptx_optimisation_level);
   const compiled::GpuKernel kernel = module.kernel(ptx_kernel_name);
   times.load += loading.seconds();
 
   constexpr int repeats = 100;
-  const unsigned blocks = ptx_blocks(bundles_of(batch), cases.host());
+  const unsigned blocks = ptx_blocks(batch, cases.host());
   const auto launch = [&](std::uint32_t /*first*/, std::uint32_t /*count*/, Sums* sums) {
     Stopwatch running;
     for (int k = -repeats; k < repeats; ++k) {
@@ -136,7 +132,7 @@ bool time_loading(const std::vector<Batch>& batches, const Packed& grid, cuda::C
   const auto in_c = [&](const Batch& batch) { return write_cuda_c(batch, grid).text; };
   Times warm_up;
   time_image(cases, batches[0], [&] { return by_nvrtc(in_c(batches[0]), architecture); }, warm_up);
-  time_image(cases, batches[0], [&] { return in_ptx(batches[0], grid); }, warm_up);
+  time_image(cases, batches[0], [&] { return write_ptx(batches[0], grid); }, warm_up);
 
   Times ptx;
   Times nvrtc;
@@ -145,7 +141,7 @@ bool time_loading(const std::vector<Batch>& batches, const Packed& grid, cuda::C
   for (const Batch& batch : batches) {
     const CudaSource source = write_cuda_c(batch, grid);
     operations += static_cast<double>(source.operations);
-    time_image(cases, batch, [&] { return in_ptx(batch, grid); }, ptx);
+    time_image(cases, batch, [&] { return write_ptx(batch, grid); }, ptx);
     std::printf("DBG %lu %.1f %.1f\n", source.operations, ptx.kernel * 1e6, ptx.load * 1e3);
     time_image(cases, batch, [&] { return by_nvrtc(source.text, architecture); }, nvrtc);
     time_image(cases, batch, [&] { return by_nvcc(source.text, architecture); }, nvcc);
@@ -163,7 +159,7 @@ bool time_loading(const std::vector<Batch>& batches, const Packed& grid, cuda::C
 
 /// The cases grow by copies of the grid.
 void find_break_even(const std::vector<Batch>& batches, Packed cases, cuda::Context& gpu) {
-  std::printf("\n     cases  interpreter, ms   PTX, ms  on 8 threads\n");
+  std::printf("\n     cases  interpreter, ms   PTX, ms\n");
   const std::vector<Strip> grid = cases.strips;
   cases.strips.reserve(grid.size() * (max_cases / cases.slots));
   for (const unsigned bits : {18, 26, 28, 29, 30}) {
@@ -180,15 +176,15 @@ void find_break_even(const std::vector<Batch>& batches, Packed cases, cuda::Cont
       return 1e3 * watch.seconds() / static_cast<double>(batches.size());
     };
     const double interpreted = milliseconds(gpu_runner(cases, gpu));
-    std::printf("%10u %16.3f %9.1f %13.1f\n", cases.slots, interpreted,
-                milliseconds(ptx_runner(cases, gpu, 1)), milliseconds(ptx_runner(cases, gpu, 8)));
+    std::printf("%10u %16.3f %9.1f\n", cases.slots, interpreted,
+                milliseconds(ptx_runner(cases, gpu)));
   }
 }
 
 bool benchmark(bool breaks_even) {
   const std::vector<Batch> batches = evolve_batches();
   const Packed grid = pack(built_in_cases("mexican-hat", 512 * 512), false, 0);
-  std::ofstream("programs.ptx") << in_ptx(batches[batches.size() / 2], grid);
+  std::ofstream("programs.ptx") << write_ptx(batches[batches.size() / 2], grid);
   std::ofstream("programs.cu") << write_cuda_c(batches[batches.size() / 2], grid).text;
 
   Engine engine({.backend = BackendKind::cuda});

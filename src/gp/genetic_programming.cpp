@@ -88,8 +88,8 @@ void GeneticProgramming::allocate() {
   } else if (has_trees) {
     forest = gpu_forest(breeding_, packed_, *gpu);
   } else {
-    runner = options_.engine == GpEngine::ptx ? ptx_runner(packed_, *gpu, host.threads)
-                                              : gpu_runner(packed_, *gpu);
+    runner =
+        options_.engine == GpEngine::ptx ? ptx_runner(packed_, *gpu) : gpu_runner(packed_, *gpu);
 #endif
   }
   search_ = has_trees

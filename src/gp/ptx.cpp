@@ -22,6 +22,8 @@ struct Listing {
   std::string text;
   unsigned words = 0;
   unsigned truths = 0;
+  /// The register of each column of the present loop. The one after it has the next slot.
+  std::map<std::uint32_t, unsigned> columns;
   std::map<std::string, std::string> known;  ///< The register of each result of the present loop.
 };
 
@@ -85,15 +87,16 @@ Named shift_right(const Named& a, unsigned places) {
   return emit("shr.u32", {a, {nullptr, std::to_string(places)}});
 }
 
-/// The slot at %at of a column.
-Named load(Listing& listing, std::uint32_t column) {
-  return emit("ld.global.nc.b32", {{&listing, fmt::format("[%at+{}]", column * sizeof(Strip))}});
+Named column(Listing& listing, std::uint32_t index) {
+  const auto [place, is_new] = listing.columns.try_emplace(index, listing.words);
+  listing.words += is_new ? 2 : 0;
+  return {&listing, fmt::format("%w{}", place->second)};
 }
 
 Named write_program(Listing& listing, const Instruction* code) {
   const auto leaf = [&](Operand operand) {
     return operand.source == Source::input
-               ? load(listing, operand.index)
+               ? column(listing, operand.index)
                : emit("mov.f32", {{&listing, Named(operand.value).name}});
   };
   const auto function = [](Op op, const Named& a, const Named& b, const Named& c) {
@@ -135,7 +138,7 @@ constexpr std::string_view header = R"(.version 6.3
 {{
 .reg .b32 %w<{words}>, %a, %b, %lane, %bundle, %chunk, %left, %distance;
 .reg .b32 %sum<{places}>, %program<{places}>;
-.reg .pred %p<{truths}>, %yes;
+.reg .pred %p<{truths}>, %yes, %more;
 .reg .b64 %at, %x, %y, %first<{places}>, %squares<{places}>, %products<{places}>;
 mov.u32 %a, %tid.x;
 and.b32 %lane, %a, 31;
@@ -162,16 +165,15 @@ mov.b64 %squares{0}, 0;
 mov.b64 %products{0}, 0;
 )";
 
-constexpr std::string_view loop_start = R"(setp.le.s32 %yes, %left, 0;
+/// Each turn loads for the next, since a few warps cannot hide the wait for memory.
+constexpr std::string_view loop = R"(setp.le.s32 %yes, %left, 0;
 @%yes bra FOLD;
-LOOP{}:
+{first_loads}LOOP{bundle}:
 .pragma "nounroll";
-)";
-
-constexpr std::string_view loop_end = R"(add.u64 %at, %at, 128;
+{moves}add.u64 %at, %at, 128;
 sub.s32 %left, %left, 32;
-setp.gt.s32 %yes, %left, 0;
-@%yes bra LOOP{};
+setp.gt.s32 %more, %left, 0;
+{next_loads}{body}@%more bra LOOP{bundle};
 bra FOLD;
 )";
 
@@ -207,6 +209,35 @@ void write_for_each_place(Listing& listing, std::string_view form, std::string_v
   }
 }
 
+void write_bundle(Listing& listing, const Batch& batch, const Bundle& bundle, std::size_t number,
+                  const Packed& cases) {
+  std::string before = std::exchange(listing.text, {}) + fmt::format("BUNDLE{}:\n", number);
+  listing.known.clear();
+  listing.columns.clear();
+  const Measuring& measuring = measurings.at(static_cast<std::size_t>(cases.scoring.measure));
+  const Named target = column(listing, cases.inputs);
+  for (std::size_t place = 0; place < bundle.size(); ++place) {
+    before += fmt::format("mov.b32 %program{}, {};\n", place, bundle[place]);
+    const Named output = write_program(listing, batch[bundle[place]]);
+    listing.text += fmt::format(fmt::runtime(measuring.tally), place, output.name, target.name);
+  }
+
+  const auto for_columns = [&](std::string_view form) {
+    std::string text;
+    for (const auto& [index, word] : listing.columns) {
+      text += fmt::format(fmt::runtime(form), word, word + 1, index * sizeof(Strip));
+    }
+    return text;
+  };
+  using fmt::arg;
+  listing.text =
+      std::move(before) +
+      fmt::format(fmt::runtime(loop), arg("bundle", number), arg("body", listing.text),
+                  arg("first_loads", for_columns("ld.global.nc.b32 %w{1}, [%at+{2}];\n")),
+                  arg("moves", for_columns("mov.b32 %w{0}, %w{1};\n")),
+                  arg("next_loads", for_columns("@%more ld.global.nc.b32 %w{1}, [%at+{2}];\n")));
+}
+
 void write_footer(Listing& listing, Measure measure, std::uint32_t programs) {
   listing.text += "FOLD:\n";
   write_for_each_place(listing, measurings.at(static_cast<std::size_t>(measure)).widen);
@@ -219,6 +250,11 @@ void write_footer(Listing& listing, Measure measure, std::uint32_t programs) {
   listing.text += fmt::format(fold_end, programs * sizeof(Sums));
   write_for_each_place(listing, storing);
   listing.text += "ret;\n}\n";
+}
+
+/// The spare places let a long program have fewer companions.
+std::uint32_t bundle_count(const Batch& batch) {
+  return ceil_div(4 * batch.size(), 3 * bundle_places);
 }
 
 /// Roughly, in instructions.
@@ -239,8 +275,7 @@ std::vector<Bundle> bundles_of(const Batch& batch) {
   std::iota(programs.begin(), programs.end(), 0U);
   std::ranges::stable_sort(programs, std::greater(),
                            [&](std::uint32_t i) { return work_of(batch[i]); });
-  // The spare places let a long program have fewer companions.
-  std::vector<Bundle> bundles(ceil_div(4 * batch.size(), 3 * bundle_places));
+  std::vector<Bundle> bundles(bundle_count(batch));
   std::vector<unsigned> loads(bundles.size());
   for (const std::uint32_t program : programs) {
     const auto least = static_cast<std::size_t>(std::ranges::min_element(loads) - loads.begin());
@@ -251,7 +286,12 @@ std::vector<Bundle> bundles_of(const Batch& batch) {
   return bundles;
 }
 
-std::string write_ptx(const Batch& batch, std::span<const Bundle> bundles, const Packed& cases) {
+unsigned ptx_blocks(const Batch& batch, const Packed& cases) {
+  return bundle_count(batch) * ceil_div(cases.chunks(), ptx_block_threads / lanes);
+}
+
+std::string write_ptx(const Batch& batch, const Packed& cases) {
+  const std::vector<Bundle> bundles = bundles_of(batch);
   const Measure measure = cases.scoring.measure;
   Listing listing;
   const auto out = std::back_inserter(listing.text);
@@ -263,19 +303,7 @@ std::string write_ptx(const Batch& batch, std::span<const Bundle> bundles, const
   listing.text += ";\nbrx.idx.uni %bundle, BUNDLES;\n";
 
   for (std::size_t b = 0; b < bundles.size(); ++b) {
-    fmt::format_to(out, "BUNDLE{}:\n", b);
-    for (std::size_t place = 0; place < bundles[b].size(); ++place) {
-      fmt::format_to(out, "mov.b32 %program{}, {};\n", place, bundles[b][place]);
-    }
-    fmt::format_to(out, loop_start, b);
-    listing.known.clear();
-    const Named target = load(listing, cases.inputs);
-    for (std::size_t place = 0; place < bundles[b].size(); ++place) {
-      const Named output = write_program(listing, batch[bundles[b][place]]);
-      fmt::format_to(out, fmt::runtime(measurings.at(static_cast<std::size_t>(measure)).tally),
-                     place, output.name, target.name);
-    }
-    fmt::format_to(out, loop_end, b);
+    write_bundle(listing, batch, bundles[b], b, cases);
   }
   write_footer(listing, measure, batch.size());
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +11,8 @@ namespace ecga::genetic {
 
 inline constexpr const char* ptx_kernel_name = "run_programs";
 inline constexpr unsigned ptx_block_threads = 512;
+/// Straight code gains little from higher levels, which take longer to load.
+inline constexpr unsigned ptx_optimisation_level = 1;
 
 /// Programs that share one loop over the cases, and so its loads and their common terms. With a
 /// loop each, the warps of a multiprocessor would want more code than its caches hold.
@@ -27,12 +28,8 @@ inline constexpr std::uint32_t bundle_places = 6;
 ///
 /// A block runs one bundle, and each of its warps one chunk. The sums of program p go to
 /// sums[chunk * batch.size() + p].
-[[nodiscard]] std::string write_ptx(const Batch& batch, std::span<const Bundle> bundles,
-                                    const Packed& cases);
+[[nodiscard]] std::string write_ptx(const Batch& batch, const Packed& cases);
 
-[[nodiscard]] inline unsigned ptx_blocks(std::span<const Bundle> bundles, const Packed& cases) {
-  return static_cast<unsigned>(bundles.size()) *
-         ceil_div(cases.chunks(), ptx_block_threads / lanes);
-}
+[[nodiscard]] unsigned ptx_blocks(const Batch& batch, const Packed& cases);
 
 }  // namespace ecga::genetic

@@ -41,8 +41,6 @@ class Runner {
 
 [[nodiscard]] std::unique_ptr<Runner> cpu_runner(const Packed& cases, const Host& host);
 [[nodiscard]] std::unique_ptr<Runner> gpu_runner(const Packed& cases, cuda::Context& context);
-/// Each thread has the driver compile a part of each batch.
-[[nodiscard]] std::unique_ptr<Runner> ptx_runner(const Packed& cases, cuda::Context& context,
-                                                 std::uint32_t threads);
+[[nodiscard]] std::unique_ptr<Runner> ptx_runner(const Packed& cases, cuda::Context& context);
 
 }  // namespace ecga::genetic

@@ -36,7 +36,7 @@ class GpEngines : public ::testing::TestWithParam<std::string> {
 #ifdef ECGA_WITH_CUDA
     if (engine_) {
       cuda::Context& gpu = *backend_of(*engine_).gpu();
-      return (GetParam() == "cuda_ptx" ? ptx_runner(cases, gpu, 5) : gpu_runner(cases, gpu))
+      return (GetParam() == "cuda_ptx" ? ptx_runner(cases, gpu) : gpu_runner(cases, gpu))
           ->run(batch, {});
     }
 #endif
@@ -255,9 +255,8 @@ TEST(GpPtx, AssemblesForEveryMeasure) {
   for (const Measure measure : measures) {
     const GeneTable table(reference::whole_alphabet(measure == Measure::bits, 3));
     const Batch batch = compile_all(random_genomes(table, 10), table);
-    testing::write_file(
-        scratch / "programs.ptx",
-        write_ptx(batch, bundles_of(batch), reference::random_cases(measure, 1025, 3)));
+    testing::write_file(scratch / "programs.ptx",
+                        write_ptx(batch, reference::random_cases(measure, 1025, 3)));
     for (const char* gpu : {"sm_75", "sm_90"}) {
       const std::string command =
           fmt::format("cd '{}' && '{}' --warning-as-error -arch={} programs.ptx",
