@@ -50,13 +50,16 @@ Variable on_bits(std::string_view sign, const Variable& a, const Variable& b) {
 Variable operator+(const Variable& a, const Variable& b) { return let("{} + {}", a, b); }
 Variable operator-(const Variable& a, const Variable& b) { return let("{} - {}", a, b); }
 Variable operator*(const Variable& a, const Variable& b) { return let("{} * {}", a, b); }
-Variable operator/(const Variable& a, const Variable& b) { return let("{} / {}", a, b); }
+Variable operator-(const Variable& a) { return let("-{}", a); }
 Variable operator<(const Variable& a, const Variable& b) { return let("{} < {}", a, b); }
-Variable operator==(const Variable& a, const Variable& b) { return let("{} == {}", a, b); }
 Variable fused(const Variable& a, const Variable& b, const Variable& c) {
   return let("__fmaf_rn({}, {}, {})", a, b, c);
 }
 Variable magnitude(const Variable& a) { return let("fabsf({})", a); }
+Variable reciprocal(const Variable& a) {
+  const Variable near = let("near_inverse({})", a);
+  return fused(fused(-a, near, 1.0F), near, near);
+}
 Variable root(const Variable& a) { return let("__fsqrt_rn({})", a); }
 Variable choose(const Variable& first, const Variable& a, const Variable& b) {
   return let("{} ? {} : {}", first, a, b);
@@ -71,7 +74,11 @@ Variable shift_right(const Variable& a, unsigned places) {
   return on_bits(">>", a, word_of(places));
 }
 
-constexpr std::string_view header = R"(extern "C" __global__ void __launch_bounds__({1})
+constexpr std::string_view header = R"(__device__ inline float near_inverse(float a) {{
+asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(a));
+return a;
+}}
+extern "C" __global__ void __launch_bounds__({1})
 {0}(const float* __restrict__ at, double* sums) {{
 unsigned lane = threadIdx.x % 32, chunk = blockIdx.x / {6} * ({1} / 32) + threadIdx.x / 32;
 if (chunk >= {2}) return;

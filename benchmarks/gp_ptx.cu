@@ -98,7 +98,7 @@ struct Times {
 template <class Make>
 void time_image(GpuCases& cases, const Batch& batch, const Make& make, Times& times) {
   const Stopwatch loading;
-  const compiled::GpuModule module(make(), std::getenv("LV") ? std::atoi(std::getenv("LV")) : ptx_optimisation_level);
+  const compiled::GpuModule module(make());
   const compiled::GpuKernel kernel = module.kernel(ptx_kernel_name);
   times.load += loading.seconds();
 
@@ -142,7 +142,6 @@ bool time_loading(const std::vector<Batch>& batches, const Packed& grid, cuda::C
     const CudaSource source = write_cuda_c(batch, grid);
     operations += static_cast<double>(source.operations);
     time_image(cases, batch, [&] { return write_ptx(batch, grid); }, ptx);
-    std::printf("DBG %lu %.1f %.1f\n", source.operations, ptx.kernel * 1e6, ptx.load * 1e3);
     time_image(cases, batch, [&] { return by_nvrtc(source.text, architecture); }, nvrtc);
     time_image(cases, batch, [&] { return by_nvcc(source.text, architecture); }, nvcc);
   }
@@ -161,9 +160,10 @@ bool time_loading(const std::vector<Batch>& batches, const Packed& grid, cuda::C
 void find_break_even(const std::vector<Batch>& batches, Packed cases, cuda::Context& gpu) {
   std::printf("\n     cases  interpreter, ms   PTX, ms\n");
   const std::vector<Strip> grid = cases.strips;
-  cases.strips.reserve(grid.size() * (max_cases / cases.slots));
-  for (const unsigned bits : {18, 26, 28, 29, 30}) {
-    cases.slots = 1U << bits;
+  cases.strips.reserve(grid.size() * ceil_div(max_cases, cases.slots));
+  for (const std::uint32_t slots :
+       {1U << 18U, 100'000'000U, 500'000'000U, 750'000'000U, 1'000'000'000U, max_cases}) {
+    cases.slots = slots;
     while (cases.strips.size() < std::size_t{cases.chunks()} * (cases.inputs + 1)) {
       cases.strips.insert(cases.strips.end(), grid.begin(), grid.end());
     }

@@ -101,6 +101,7 @@ struct GpOptions {
   /// Whether a program p is judged by the best fit of a + b p.
   std::optional<bool> scaling{};
   /// How many trees of each generation have their constants tuned. Above 0, so has the result.
+  /// For linear programs it is 0 or 1.
   std::optional<std::uint32_t> tune{};
   /// The generations without progress after which the population starts afresh. 0 is never.
   std::optional<std::uint32_t> patience{};

@@ -3,8 +3,6 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 
-#include <cstdint>
-
 #include "problems/compiled/symbol.hpp"
 
 namespace ecga::compiled {
@@ -20,7 +18,7 @@ struct Driver {
   decltype(&cuCtxGetCurrent) context = Symbol(library, "cuCtxGetCurrent");
   decltype(&cuCtxPushCurrent) push = Symbol(library, "cuCtxPushCurrent_v2");
   decltype(&cuCtxPopCurrent) pop = Symbol(library, "cuCtxPopCurrent_v2");
-  decltype(&cuModuleLoadDataEx) load = Symbol(library, "cuModuleLoadDataEx");
+  decltype(&cuModuleLoadData) load = Symbol(library, "cuModuleLoadData");
   decltype(&cuModuleUnload) unload = Symbol(library, "cuModuleUnload");
   decltype(&cuModuleGetFunction) function = Symbol(library, "cuModuleGetFunction");
   decltype(&cuLaunchKernel) launch = Symbol(library, "cuLaunchKernel");
@@ -70,13 +68,11 @@ void GpuKernel::launch_with(void* stream, unsigned blocks, unsigned threads,
         "launching a compiled kernel");
 }
 
-GpuModule::GpuModule(const std::string& image, unsigned level) {
+GpuModule::GpuModule(const std::string& image) {
   // The runtime binds its context to a thread only at a call like this.
   check(cudaSetDevice(current_gpu().ordinal));
   check(driver().context(&context_), "loading compiled code");
-  CUjit_option option = CU_JIT_OPTIMIZATION_LEVEL;
-  void* value = reinterpret_cast<void*>(std::uintptr_t{level});
-  check(driver().load(&module_, image.c_str(), 1, &option, &value), "loading compiled code");
+  check(driver().load(&module_, image.c_str()), "loading compiled code");
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the driver.

@@ -41,8 +41,8 @@ class GpuKernel {
 /// is a DeviceError.
 class GpuModule {
  public:
-  /// From machine code, or from PTX, which the driver optimises at a level from 0 to 4.
-  explicit GpuModule(const std::string& image, unsigned level = 4);
+  /// From machine code or PTX.
+  explicit GpuModule(const std::string& image);
   GpuModule(const GpuModule&) = delete;
   GpuModule& operator=(const GpuModule&) = delete;
   ~GpuModule();

@@ -68,13 +68,7 @@ Sum Algebra::combine(const Token& token, std::span<Sum> arguments) {
     case Kind::mul:
       return multiply(arguments[0], arguments[1]);
     case Kind::guarded_div:
-      if (arguments[1].empty() || arguments[0] == arguments[1]) {
-        return number(1);
-      }
-      if (!as_number(arguments[1])) {
-        return single({.kind = Kind::guarded_div, .arguments = {arguments[0], arguments[1]}});
-      }
-      [[fallthrough]];
+      return guarded(arguments[0], arguments[1], arguments[2]);
     case Kind::div:
       return multiply(arguments[0], raise(arguments[1], -1));
     default:
@@ -109,6 +103,22 @@ Sum Algebra::multiply(const Sum& a, const Sum& b) {
     }
   }
   return total;
+}
+
+/// The coefficients of single terms come out, so that they can merge with others.
+Sum Algebra::guarded(Sum a, Sum b, const Sum& otherwise) {
+  if (const std::optional<double> divisor = as_number(b)) {
+    return *divisor == 0 ? otherwise : scaled(a, 1 / *divisor);
+  }
+  const auto take_coefficient = [](Sum& sum) {
+    return sum.size() == 1 ? std::exchange(sum.begin()->second, 1) : 1;
+  };
+  const double factor = take_coefficient(a) / take_coefficient(b);
+  const Sum inside = scaled(otherwise, 1 / factor);
+  if (a == b && inside == number(1)) {
+    return number(factor);
+  }
+  return scaled(single({.kind = Kind::guarded_div, .arguments = {a, b, inside}}), factor);
 }
 
 Sum Algebra::raise(const Sum& base, int exponent) {

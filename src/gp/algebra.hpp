@@ -45,6 +45,7 @@ class Algebra {
 
   [[nodiscard]] Sum combine(const Token& token, std::span<Sum> arguments);
   [[nodiscard]] Sum multiply(const Sum& a, const Sum& b);
+  [[nodiscard]] Sum guarded(Sum a, Sum b, const Sum& otherwise);
   [[nodiscard]] Sum raise(const Sum& base, int exponent);
   [[nodiscard]] Sum call(Kind kind, Sum argument);
   [[nodiscard]] Sum wave(Kind kind, Sum angle);

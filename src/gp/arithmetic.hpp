@@ -19,10 +19,21 @@ ECGA_HOST_DEVICE inline std::uint32_t bits_of(float word) {
 }
 ECGA_HOST_DEVICE inline float word_of(std::uint32_t bits) { return std::bit_cast<float>(bits); }
 
-// With + - * / < and ==, these are all that a Word must have.
+// With + - * and <, these are all that a Word must have.
 ECGA_HOST_DEVICE inline float fused(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 ECGA_HOST_DEVICE inline float magnitude(float a) { return __builtin_fabsf(a); }
 ECGA_HOST_DEVICE inline float root(float a) { return __builtin_sqrtf(a); }
+/// Rounded correctly for a magnitude from 2^-126 to 2^125.
+ECGA_HOST_DEVICE inline float reciprocal(float a) {
+#ifdef __CUDA_ARCH__
+  // One Newton step is enough. A test tries every mantissa.
+  float near = 0;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(near) : "f"(a));
+  return fused(fused(-a, near, 1), near, near);
+#else
+  return 1 / a;
+#endif
+}
 ECGA_HOST_DEVICE inline float choose(bool first, float a, float b) { return first ? a : b; }
 ECGA_HOST_DEVICE inline float and_bits(float a, float b) {
   return word_of(bits_of(a) & bits_of(b));
@@ -109,12 +120,15 @@ ECGA_HOST_DEVICE inline Word logarithm(const Word& signed_x) {
   return choose(x < 0x1p-126F, not_a_number, value);
 }
 
-/// Koza's protected division.
+/// Koza's protected division: 1 for a divisor of 0, or one below the normal floats. It is 0 for a
+/// divisor past 2^125, and NaN where it overflows. Otherwise, short of underflow, it is IEEE's
+/// quotient, but without the branch to a slow path, which costs a GPU more than all the rest.
 template <class Word>
 ECGA_HOST_DEVICE inline Word quotient(const Word& a, const Word& b) {
-  // 1 / 1 spares the GPU its slow path for a zero divisor.
-  const auto zero = b == 0.0F;
-  return choose(zero, 1.0F, a) / choose(zero, 1.0F, b);
+  const Word inverse = reciprocal(b);
+  const Word rough = a * inverse;
+  const Word value = fused(fused(-b, rough, a), inverse, rough);
+  return choose(magnitude(b) < 0x1p-126F, 1.0F, choose(0x1p125F < magnitude(b), 0.0F, value));
 }
 
 template <class Word>

@@ -108,7 +108,9 @@ Moments moments_of(std::span<const double> values) {
 void Cases::survey() {
   moments = moments_of(std::span(columns.back()).first(seen));
   for (std::size_t j = 0; j < inputs.size(); ++j) {
-    never_negative.push_back(std::ranges::min(columns[j]) >= 0);
+    const auto [least, most] = std::ranges::minmax(columns[j]);
+    never_negative.push_back(least >= 0);
+    is_fixed.push_back(least == most);
   }
 }
 

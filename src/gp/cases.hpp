@@ -11,7 +11,7 @@
 
 namespace ecga::genetic {
 
-inline constexpr std::uint32_t max_cases = 1U << 30U;
+inline constexpr std::uint32_t max_cases = 2'000'000'000;
 inline constexpr std::uint32_t max_inputs = 65535;
 
 enum class Task : std::uint8_t {
@@ -39,10 +39,11 @@ struct Cases {
   std::uint32_t seen = 0;
   std::vector<std::uint32_t> held_out_rows{};
   Moments moments{};                   ///< Of the target, over the cases that are seen.
-  std::vector<bool> never_negative{};  ///< For each input.
+  std::vector<bool> never_negative{};  ///< For each input,
+  std::vector<bool> is_fixed{};        ///< and whether all its values are equal.
 
   [[nodiscard]] std::size_t rows() const { return seen + held_out_rows.size(); }
-  /// Sets the moments and the signs from the columns.
+  /// Sets the last three from the columns.
   void survey();
 };
 

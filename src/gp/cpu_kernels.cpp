@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gp/arithmetic.hpp"
+#include "kernels/cpu/dispatch.hpp"
 #include "kernels/cpu/vector_kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -191,10 +192,8 @@ HWY_EXPORT(gather_gp_kernels);
 CpuKernels cpu_kernels(std::string_view name) {
   const std::vector<cpu::VectorKernels>& all = cpu::vector_kernels();
   const auto named = std::ranges::find(all, name, &cpu::VectorKernels::name);
-  hwy::ChosenTarget chosen;
-  chosen.Update((named == all.end() ? all.front() : *named).target);
-  const std::span table(HWY_DISPATCH_TABLE(gather_gp_kernels));
-  return table[table.size() == 1 ? 0 : chosen.GetIndex()]();
+  return cpu::entry_for(HWY_DISPATCH_TABLE(gather_gp_kernels),
+                        (named == all.end() ? all.front() : *named).target)();
 }
 
 Sums fold_chunks(const Sums* sums, std::uint32_t chunks, std::size_t stride) {

@@ -31,7 +31,10 @@ void compute(const Token& token, Tile* arguments, std::size_t rows) {
     case Kind::div:
       return with_second(std::divides());
     case Kind::guarded_div:
-      return with_second([](double x, double y) { return y == 0 ? 1 : x / y; });
+      for (std::size_t i = 0; i < rows; ++i) {
+        a[i] = arguments[1][i] == 0 ? arguments[2][i] : a[i] / arguments[1][i];
+      }
+      return;
     case Kind::logic_and:
       return with_second([](double x, double y) { return x != 0 && y != 0 ? 1 : 0; });
     case Kind::logic_or:
@@ -53,7 +56,7 @@ const std::array<Expression, function_count> spellings{{
     {{Kind::add}},
     {{Kind::sub}},
     {{Kind::mul}},
-    {{Kind::guarded_div}},
+    {{.value = 1}, {Kind::guarded_div}},
     {{Kind::sin}},
     {{Kind::cos}},
     {{Kind::exp}},
@@ -93,7 +96,7 @@ std::uint32_t size_of(const Expression& expression) {
       size += argument;
     }
     if (token.kind == Kind::guarded_div) {
-      size += std::uint64_t{sizes[1]} + 5;  // The divisor again, with Piecewise, Ne, 0, 1 and True.
+      size += std::uint64_t{sizes[1]} + 4;  // The divisor again, with Piecewise, Ne, 0 and True.
     }
     return static_cast<std::uint32_t>(
         std::min<std::uint64_t>(size, std::numeric_limits<std::uint32_t>::max()));

@@ -28,16 +28,16 @@ enum class Kind : std::uint8_t {
   sub,
   mul,
   div,
-  guarded_div,  ///< 1 where the divisor is 0.
   logic_and,
   logic_or,
   logic_xor,
   logic_if,
+  guarded_div,  ///< The third argument is its value where the divisor is 0.
 };
 
 [[nodiscard]] constexpr unsigned arity(Kind kind) {
   return (kind >= Kind::negate ? 1 : 0) + (kind >= Kind::add ? 1 : 0) +
-         (kind == Kind::logic_if ? 1 : 0);
+         (kind >= Kind::logic_if ? 1 : 0);
 }
 
 struct Token {

@@ -60,8 +60,9 @@ Printed print(const Token& token, std::span<Printed> arguments) {
     case Kind::div:
       return infix(arguments, "/", Binding::product);
     case Kind::guarded_div:
-      return {fmt::format("Piecewise(({}, Ne({}, 0)), (1, True))",
-                          infix(arguments, "/", Binding::product).text, arguments[1].text)};
+      return {fmt::format("Piecewise(({}, Ne({}, 0)), ({}, True))",
+                          infix(arguments, "/", Binding::product).text, arguments[1].text,
+                          arguments[2].text)};
     case Kind::logic_not:
       return {fmt::format("~{}", arguments[0].within(Binding::atom)), Binding::sign};
     case Kind::logic_and:

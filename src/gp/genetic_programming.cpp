@@ -106,7 +106,7 @@ bool GeneticProgramming::step(const StopSignal& stop) {
     champion_ = judge_->judge({});
     show(champion_);
   }
-  const bool starts = epoch == 0 || is_stalled();
+  const bool starts = epoch == 0 || (options_.patience > 0U && is_stalled());
   try {
     const std::uint64_t nodes =
         starts ? search_->start(epoch, stop) : search_->advance(epoch, stop);
@@ -161,13 +161,15 @@ void GeneticProgramming::show(const genetic::Judged& judged) {
 }
 
 bool GeneticProgramming::is_stalled() const {
-  return options_.patience > 0U && standing().generations - state_.marked_at >= options_.patience;
+  const std::uint32_t patience =
+      options_.patience > 0U ? *options_.patience : usual_patience(*cases_, options_.method);
+  return standing().generations - state_.marked_at >= patience;
 }
 
 std::optional<StopReason> GeneticProgramming::exhausted() const {
-  return !has_limit(rules()) && is_stalled() && standing().restarts >= unlimited_restarts
-             ? std::optional(StopReason::stalled)
-             : std::nullopt;
+  const bool is_last = options_.patience == 0U || standing().restarts >= unlimited_restarts;
+  return !has_limit(rules()) && is_last && is_stalled() ? std::optional(StopReason::stalled)
+                                                        : std::nullopt;
 }
 
 void GeneticProgramming::finish() {

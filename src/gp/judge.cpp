@@ -14,6 +14,29 @@ constexpr double hopeless = std::numeric_limits<double>::infinity();
 /// Nested guards double a formula's text with each level.
 constexpr std::uint32_t max_formula_size = 4 * max_tree_size;
 
+/// The value for a divisor of 0 is always one number.
+Expression with_needed_guards(const Expression& expression, const Evaluation& outputs) {
+  Expression plain;
+  for (std::size_t place = 0; place < expression.size(); ++place) {
+    if (expression[place].kind == Kind::guarded_div && outputs.guard_was_needed[place] == 0) {
+      plain.back() = {Kind::div};
+    } else {
+      plain.push_back(expression[place]);
+    }
+  }
+  return plain;
+}
+
+/// A column that never varies says nothing, so it becomes its number.
+Expression without_fixed_inputs(Expression expression, const Cases& cases) {
+  for (Token& token : expression) {
+    if (token.kind == Kind::input && cases.is_fixed[token.input]) {
+      token = {.value = cases.columns[token.input].front()};
+    }
+  }
+  return expression;
+}
+
 /// Makes it a + b times itself, by least squares.
 void scale(Expression& expression, std::span<const double> outputs, const Cases& cases) {
   const Moments own = moments_of(outputs);
@@ -46,18 +69,15 @@ Judged Judge::judge(const Tree& tree) const {
   if (tree.empty()) {
     return measure({{.value = cases_.moments.mean}});
   }
-  Expression expression = simplify(expression_of(tree), cases_.never_negative);
+  Expression expression =
+      simplify(without_fixed_inputs(expression_of(tree), cases_), cases_.never_negative);
   const bool scales = packed_.scoring.measure == Measure::scaled;
   if (!scales && std::ranges::count(expression, Kind::guarded_div, &Token::kind) == 0) {
     return measure(std::move(expression));
   }
   // The held-out inputs too decide which guards stay, so that the formula holds on all rows.
   const Evaluation outputs = evaluate(expression, cases_.columns, 0, cases_.rows(), host_.threads);
-  for (std::size_t place = 0; place < expression.size(); ++place) {
-    if (expression[place].kind == Kind::guarded_div && outputs.guard_was_needed[place] == 0) {
-      expression[place].kind = Kind::div;
-    }
-  }
+  expression = with_needed_guards(expression, outputs);
   if (scales) {
     scale(expression, std::span(outputs.values).first(cases_.seen), cases_);
   }

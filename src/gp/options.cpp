@@ -29,17 +29,29 @@ constexpr std::array<std::string_view, genetic::function_count> function_names{
 
 /// Every generation of the PTX engine is one module, and every linear program has its own tables.
 constexpr std::uint32_t max_linear_population = 4096;
+/// Tuning cannot be given up half done, so this bounds the wait for an interrupt.
+constexpr std::uint32_t max_tuned = 4096;
 constexpr double least_parsimony = 0.005;
 /// From this many slots PTX is the faster. docs/gp.md has the measurement.
 constexpr std::uint32_t ptx_break_even = 1U << 30U;
 
-Op parse_function(std::string_view name) {
+/// The functions of truth values, or else those of numbers.
+Op parse_function(std::string_view given, bool is_logic) {
   constexpr std::string_view signs = "+-*/";
-  name = trim(name);
+  constexpr auto first_logic = static_cast<std::size_t>(Op::bit_and);
+  std::string name = lower_case(trim(given));
   if (name.size() == 1 && signs.find(name) != std::string_view::npos) {
-    return static_cast<Op>(signs.find(name));
+    name = function_names.at(signs.find(name));
   }
-  return static_cast<Op>(index_of_name("function", lower_case(name), function_names));
+  const std::span all(function_names);
+  const std::span<const std::string_view> own =
+      is_logic ? all.subspan(first_logic) : all.first(first_logic);
+  if (std::ranges::count(all, name) > std::ranges::count(own, name)) {
+    throw InputError(fmt::format("the function {} is for {}, but this problem has {}", quote(given),
+                                 is_logic ? "numbers" : "truth values",
+                                 is_logic ? "truth values" : "numbers"));
+  }
+  return static_cast<Op>((is_logic ? first_logic : 0) + index_of_name("function", name, own));
 }
 
 std::vector<std::string> read_functions(const Json& given) {
@@ -69,13 +81,7 @@ void settle_functions(const Cases& cases, GpOptions& options) {
   }
   std::array<bool, genetic::function_count> used{};
   for (const std::string& name : names) {
-    const Op op = parse_function(name);
-    if (genetic::is_logic(op) != is_logic) {
-      throw InputError(fmt::format("the function {} is for {}, but this problem has {}",
-                                   quote(name), is_logic ? "numbers" : "truth values",
-                                   is_logic ? "truth values" : "numbers"));
-    }
-    used.at(static_cast<std::size_t>(op)) = true;
+    used.at(static_cast<std::size_t>(parse_function(name, is_logic))) = true;
   }
   names.clear();
   for (std::size_t k = 0; k < used.size(); ++k) {
@@ -102,13 +108,23 @@ void refuse_if(bool is_given, std::string_view option, std::string_view users) {
   }
 }
 
+/// A formula with more nodes than the table has rows could pass through them all.
+std::uint32_t usual_size(const Cases& cases, std::uint32_t wanted) {
+  return std::min(
+      {wanted, genetic::max_tree_size, cases.is_table ? std::max(cases.seen, 7U) : wanted});
+}
+
 void settle_trees(const Cases& cases, GpOptions& options) {
   const bool is_regression = cases.task == Task::regression;
   refuse_if(options.step.has_value(), "the step", "the linear method");
   refuse_if(options.engine == GpEngine::ptx, "the ptx engine", "the linear method");
   settle_within(options.population, "the population", is_regression ? 512 : 4096, 2,
                 genetic::max_population);
-  settle_within(options.max_size, "the size limit", is_regression ? 48 : genetic::max_tree_size, 3,
+  // A term with its coefficient takes four nodes.
+  const auto for_inputs =
+      static_cast<std::uint32_t>(std::max<std::size_t>(48, 6 * cases.inputs.size()));
+  settle_within(options.max_size, "the size limit",
+                usual_size(cases, is_regression ? for_inputs : genetic::max_tree_size), 3,
                 genetic::max_tree_size);
   settle_within(options.tournament, "the tournament", 7, 1, 1024);
   settle_within(options.crossover, "the crossover share", 0.85, 0, 1);
@@ -119,18 +135,16 @@ void settle_trees(const Cases& cases, GpOptions& options) {
         fmt::format("the shares of crossover, {}, and mutation, {}, add up to more than 1",
                     *options.crossover, *options.mutation));
   }
-  options.patience = options.patience.value_or(is_regression ? 25 : 50);
 }
 
-void settle_linear(GpOptions& options) {
+void settle_linear(const Cases& cases, GpOptions& options) {
   refuse_if(options.tournament.has_value(), "the tournament", "the tree method");
   refuse_if(options.crossover.has_value(), "crossover", "the tree method");
   refuse_if(options.mutation.has_value(), "mutation", "the tree method");
   settle_within(options.population, "the population", 36, 2, max_linear_population);
-  settle_within(options.max_size, "the size limit", genetic::max_tree_size, 3,
+  settle_within(options.max_size, "the size limit", usual_size(cases, genetic::max_tree_size), 3,
                 genetic::max_tree_size);
   settle_within(options.step, "the step", 0.004, 0, 1);
-  options.patience = options.patience.value_or(2000);
 }
 
 }  // namespace
@@ -171,12 +185,19 @@ void keep(const Fields& fields, GpOptions& options) {
 
 namespace genetic {
 
+std::uint32_t usual_patience(const Cases& cases, GpMethod method) {
+  if (method == GpMethod::linear) {
+    return 2000;
+  }
+  return cases.task == Task::regression ? 25 : 50;
+}
+
 GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu) {
   settle_functions(cases, options);
   if (options.method == GpMethod::tree) {
     settle_trees(cases, options);
   } else {
-    settle_linear(options);
+    settle_linear(cases, options);
   }
   const std::uint32_t population = *options.population;
   if (const auto limit = options.stop.max_evaluations; limit && *limit < population) {
@@ -187,8 +208,12 @@ GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu) {
 
   const bool is_regression = cases.task == Task::regression;
   options.scaling = options.scaling.value_or(is_regression);
-  settle_within(options.tune, "the number of trees to tune",
-                is_regression ? std::clamp(population / 2, 1U, 256U) : 0, 0, population);
+  const bool has_trees = options.method == GpMethod::tree;
+  settle_within(options.tune,
+                has_trees ? "the number of trees to tune" : "the linear method's tune",
+                is_regression ? std::clamp(population / 2, 1U, has_trees ? 256U : 1U) : 0, 0,
+                has_trees ? std::min(population, max_tuned) : 1);
+  options.patience = options.patience.value_or(usual_patience(cases, options.method));
   refuse_if(*options.scaling && !is_regression, "scaling", "regression");
   refuse_if(*options.tune > 0 && !is_regression, "tuning", "regression");
   // Four nodes add a term with its coefficient, which is to pay as the Bayesian criterion has it.
@@ -214,7 +239,7 @@ Breeding breeding_of(const Cases& cases, const GpOptions& options) {
   Alphabet alphabet{.inputs = static_cast<std::uint32_t>(cases.inputs.size()),
                     .constants = cases.task == Task::multiplexer ? 0 : largest_constant};
   for (const std::string& name : options.functions) {
-    alphabet.functions.at(alphabet.size++) = parse_function(name);
+    alphabet.functions.at(alphabet.size++) = parse_function(name, cases.task == Task::multiplexer);
   }
   return {.alphabet = alphabet,
           .population = options.population.value(),

@@ -13,6 +13,8 @@ void keep(const Fields& fields, GpOptions& options);
 
 namespace genetic {
 
+[[nodiscard]] std::uint32_t usual_patience(const Cases& cases, GpMethod method);
+
 /// With every default that the method has filled in, and the engine chosen. Throws InputError for
 /// options that make no run.
 [[nodiscard]] GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu);

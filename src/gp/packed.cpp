@@ -18,7 +18,6 @@ void fill(Packed& packed, const Word& word) {
     for (std::uint32_t column = 0; column < width; ++column) {
       Strip& strip = packed.strips[(chunk * width) + column];
       for (std::uint32_t k = 0; k < chunk_slots; ++k) {
-        // The padding repeats a case, since zeros would often take the slow ways of division.
         strip.words[k] = word(std::min((chunk * chunk_slots) + k, packed.slots - 1), column);
       }
     }

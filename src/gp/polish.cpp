@@ -141,7 +141,7 @@ Judged Judge::polish(const Tree& tree, bool tunes, double limit) const {
       token.value = token.kind == Kind::number ? rounded(token.value, digits) : token.value;
     }
     Judged shorter = measure(simplify(all, cases_.never_negative));
-    if (shorter.error <= exact_error(cases_) && keeps_limit(shorter)) {
+    if (shorter.error <= std::max(best.error, exact_error(cases_) / 100) && keeps_limit(shorter)) {
       best = std::move(shorter);
       break;
     }
@@ -149,7 +149,7 @@ Judged Judge::polish(const Tree& tree, bool tunes, double limit) const {
 
   const double tolerable = std::max(1.001 * best.error, exact_error(cases_));
   for (const double share : {5e-4, 1e-5, 1e-7, 1e-9}) {
-    const double allowance = share * std::max(best.error, 200 * exact_error(cases_));
+    const double allowance = share * std::max(best.error, 20 * exact_error(cases_));
     // Zeros and ones drop out, which may merge other numbers into long ones.
     Expression once = simplify(round_numbers(best.expression, allowance), cases_.never_negative);
     Judged shorter = measure(round_numbers(std::move(once), allowance / 10));

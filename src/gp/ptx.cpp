@@ -22,6 +22,7 @@ struct Listing {
   std::string text;
   unsigned words = 0;
   unsigned truths = 0;
+  std::map<std::string, unsigned> held;  ///< The register of each constant that has one.
   /// The register of each column of the present loop. The one after it has the next slot.
   std::map<std::uint32_t, unsigned> columns;
   std::map<std::string, std::string> known;  ///< The register of each result of the present loop.
@@ -64,13 +65,24 @@ Named emit(std::string_view instruction, std::initializer_list<Named> operands) 
 Named operator+(const Named& a, const Named& b) { return emit("add.rn.f32", {a, b}); }
 Named operator-(const Named& a, const Named& b) { return emit("sub.rn.f32", {a, b}); }
 Named operator*(const Named& a, const Named& b) { return emit("mul.rn.f32", {a, b}); }
-Named operator/(const Named& a, const Named& b) { return emit("div.rn.f32", {a, b}); }
+Named operator-(const Named& a) { return emit("neg.f32", {a}); }
 Named operator<(const Named& a, const Named& b) { return emit("setp.lt.f32", {a, b}); }
-Named operator==(const Named& a, const Named& b) { return emit("setp.eq.f32", {a, b}); }
+/// An instruction holds one immediate. Left alone, the assembler would set a register to the second
+/// before each use, so that comes from one whose value it cannot know.
 Named fused(const Named& a, const Named& b, const Named& c) {
-  return emit("fma.rn.f32", {a, b, c});
+  if (b.listing != nullptr || c.listing != nullptr) {
+    return emit("fma.rn.f32", {a, b, c});
+  }
+  Listing& listing = *a.listing;
+  const auto [place, is_new] = listing.held.try_emplace(b.as_bits().name, listing.words);
+  listing.words += is_new ? 1 : 0;
+  return emit("fma.rn.f32", {a, {&listing, fmt::format("%w{}", place->second)}, c});
 }
 Named magnitude(const Named& a) { return emit("abs.f32", {a}); }
+Named reciprocal(const Named& a) {
+  const Named near = emit("rcp.approx.ftz.f32", {a});
+  return fused(fused(-a, near, 1.0F), near, near);
+}
 Named root(const Named& a) { return emit("sqrt.rn.f32", {a}); }
 Named choose(const Named& first, const Named& a, const Named& b) {
   return emit("selp.f32", {a, b, first});
@@ -129,7 +141,8 @@ constexpr std::array<Measuring, 4> measurings{{
      .widen = "cvt.rn.f64.u32 %first{0}, %sum{0};\n"},
 }};
 
-/// Finds the warp's task. Then each lane is at its first slot, with %left slots to the chunk's end.
+/// Finds the warp's task. Then each lane is at its first slot, with %left slots to the chunk's end,
+/// and %a is a 0 that the assembler cannot foresee.
 constexpr std::string_view header = R"(.version 6.3
 .target sm_75
 .address_size 64
@@ -156,6 +169,9 @@ ld.param.u64 %at, [strips];
 cvta.to.global.u64 %at, %at;
 mad.wide.u32 %at, %chunk, {chunk_bytes}, %at;
 mad.wide.u32 %at, %lane, 4, %at;
+ld.param.u32 %a, [sums];
+and.b32 %a, %a, 1;
+mul.lo.u32 %a, %a, %lane;
 )";
 
 constexpr std::string_view clearing = R"(mov.b32 %program{0}, -1;
@@ -262,8 +278,8 @@ unsigned work_of(const Instruction* code) {
   unsigned work = 2;
   for (; code->op() != Op::end; ++code) {
     const Op op = code->op();
-    const bool is_dear = (op >= Op::div && op <= Op::sqrt) || op == Op::div_into;
-    work += is_dear ? 15 : std::min(arity(op), 1U);
+    const bool divides = op == Op::div || op == Op::div_into;
+    work += op >= Op::sin && op <= Op::sqrt ? 15 : std::min(arity(op), 1U) * (divides ? 10 : 1);
   }
   return work;
 }
@@ -307,6 +323,10 @@ std::string write_ptx(const Batch& batch, const Packed& cases) {
   }
   write_footer(listing, measure, batch.size());
 
+  std::string constants;
+  for (const auto& [bits, word] : listing.held) {
+    constants += fmt::format("xor.b32 %w{}, %a, {};\n", word, bits);
+  }
   using fmt::arg;
   return fmt::format(fmt::runtime(header), arg("name", ptx_kernel_name),
                      arg("threads", ptx_block_threads), arg("warps", ptx_block_threads / lanes),
@@ -315,7 +335,7 @@ std::string write_ptx(const Batch& batch, const Packed& cases) {
                      arg("slots", cases.slots), arg("chunks", cases.chunks()),
                      arg("chunk_slots", chunk_slots),
                      arg("chunk_bytes", (cases.inputs + 1) * sizeof(Strip))) +
-         listing.text;
+         constants + listing.text;
 }
 
 }  // namespace ecga::genetic

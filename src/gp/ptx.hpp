@@ -11,8 +11,6 @@ namespace ecga::genetic {
 
 inline constexpr const char* ptx_kernel_name = "run_programs";
 inline constexpr unsigned ptx_block_threads = 512;
-/// Straight code gains little from higher levels, which take longer to load.
-inline constexpr unsigned ptx_optimisation_level = 1;
 
 /// Programs that share one loop over the cases, and so its loads and their common terms. With a
 /// loop each, the warps of a multiprocessor would want more code than its caches hold.

@@ -11,7 +11,7 @@ class PtxRunner final : public Runner {
 
   // One module, since the driver compiles several no faster from several threads.
   std::vector<Sums> run(const Batch& batch, const StopSignal& /*stop*/) override {
-    const compiled::GpuModule module(write_ptx(batch, cases_.host()), ptx_optimisation_level);
+    const compiled::GpuModule module(write_ptx(batch, cases_.host()));
     const compiled::GpuKernel kernel = module.kernel(ptx_kernel_name);
     const auto launch = [&](std::uint32_t /*first*/, std::uint32_t /*count*/, Sums* sums) {
       kernel.launch(cases_.queue().stream, ptx_blocks(batch, cases_.host()), ptx_block_threads,

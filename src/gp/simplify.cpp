@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <limits>
 #include <optional>
+#include <utility>
 
 #include "gp/algebra.hpp"
 #include "gp/expression.hpp"
@@ -91,7 +93,11 @@ std::optional<Shared> find_shared_coefficient(const Sum& sum) {
 
 class Writer {
  public:
-  explicit Writer(const Algebra& algebra) : algebra_(algebra) {}
+  /// It gives up on an atom of more than `limit` tokens. Expansion can copy nested atoms without
+  /// end.
+  Writer(const Algebra& algebra, std::size_t limit) : algebra_(algebra), limit_(limit) {}
+
+  [[nodiscard]] bool gave_up() const { return gave_up_; }
 
   Expression write(const Sum& sum) { return add_up(terms_of(sum)); }
 
@@ -163,7 +169,8 @@ class Writer {
       if (kind != Kind::add) {
         tokens.push_back({kind});
       }
-      atoms_[id] = std::move(tokens);
+      gave_up_ = gave_up_ || tokens.size() > limit_;
+      atoms_[id] = gave_up_ ? number(0) : std::move(tokens);
     }
     return atoms_[id];
   }
@@ -208,20 +215,24 @@ class Writer {
   }
 
   const Algebra& algebra_;
+  std::size_t limit_;
+  bool gave_up_ = false;
   std::map<std::uint32_t, Expression> atoms_;
 };
 
 }  // namespace
 
 Expression simplify(const Expression& expression, const std::vector<bool>& never_negative) {
-  const auto rewritten = [&](bool expands) {
+  Expression shortest;
+  for (const bool expands : {false, true}) {
     Algebra algebra(never_negative, expands);
-    const Sum sum = algebra.normal_form(expression);
-    return Writer(algebra).write(sum);
-  };
-  const Expression factored = rewritten(false);
-  const Expression expanded = rewritten(true);
-  return size_of(expanded) < size_of(factored) ? expanded : factored;
+    Writer writer(algebra, expands ? shortest.size() : std::numeric_limits<std::size_t>::max());
+    Expression written = writer.write(algebra.normal_form(expression));
+    if (!expands || (!writer.gave_up() && size_of(written) < size_of(shortest))) {
+      shortest = std::move(written);
+    }
+  }
+  return shortest;
 }
 
 }  // namespace ecga::genetic

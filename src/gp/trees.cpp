@@ -36,13 +36,14 @@ Batch compile(std::span<const Tree> trees) {
 }
 
 std::vector<Score> score(std::span<const Tree> trees, Runner& runner, const Scoring& scoring) {
-  if (trees.empty()) {
-    return {};
-  }
-  const std::vector<Sums> sums = runner.run(compile(trees), {});
-  std::vector<Score> scores(trees.size());
-  for (std::size_t i = 0; i < trees.size(); ++i) {
-    scores[i] = scoring.score(sums[i], trees[i].back().size);
+  constexpr std::size_t slice = 1U << 14U;  // Bounds the memory for code.
+  std::vector<Score> scores;
+  scores.reserve(trees.size());
+  for (std::size_t first = 0; first < trees.size(); first += slice) {
+    for (const Sums& sums :
+         runner.run(compile(trees.subspan(first, std::min(slice, trees.size() - first))), {})) {
+      scores.push_back(scoring.score(sums, trees[scores.size()].back().size));
+    }
   }
   return scores;
 }

@@ -159,6 +159,26 @@ TEST_P(GpEngines, AgreeOnZeroDivisorsOverflowAndNan) {
   EXPECT_GT(trees.size() - finite, 400U);
 }
 
+TEST_P(GpEngines, DivideByEveryMantissaAsIeeeDoes) {
+  // Doubles hold these sums exactly, so one wrong bit shows. A CPU's own divider needs only a
+  // sample.
+  const std::uint32_t step = GetParam().starts_with("cuda") ? 1 : 127;
+  const std::uint32_t count = (1U << 23U) / step;
+  Packed cases = reference::random_cases(Measure::scaled, count, 2);
+  std::array<double, 2> expected{};
+  for (std::uint32_t i = 0; i < count; ++i) {
+    Strip* strips = &cases.strips[std::size_t{3} * (i / chunk_slots)];
+    const float a = strips[0].words[i % chunk_slots] = word_of(bits_of(1) + (scramble(i) >> 41U));
+    const float b = strips[1].words[i % chunk_slots] = word_of(bits_of(2) - 1 - (i * step));
+    expected[0] += 1 / b;
+    expected[1] += a / b;
+  }
+  const std::vector<Sums> found =
+      run(compile(std::array{reference::parse("1 y /"), reference::parse("x y /")}), cases);
+  EXPECT_EQ(found[0].first, expected[0]);
+  EXPECT_EQ(found[1].first, expected[1]);
+}
+
 TEST_P(GpEngines, RunTheTreesThatNeedMostRegisters) {
   // Each `if` of three equal arguments needs two registers more than they do.
   std::string words = "x not";
@@ -178,8 +198,8 @@ TEST_P(GpEngines, RunTheTreesThatNeedMostRegisters) {
 }
 
 TEST_P(GpEngines, TakeMoreProgramsThanTheirPartialSumsHold) {
-  if (!GetParam().starts_with("cuda_i") && GetParam() != engine_names()[2]) {
-    GTEST_SKIP() << "one CPU target and the GPU's interpreter stand for all";
+  if (GetParam() == "cuda_ptx") {
+    GTEST_SKIP() << "PTX takes all programs at once";
   }
   const Packed cases = reference::random_cases(Measure::squares, chunk_slots + 1, 1);
   const std::vector<Tree> kinds{reference::parse("x"), reference::parse("1"),
@@ -213,9 +233,12 @@ TEST(GpArithmetic, IsAsExactAsFloatsAllow) {
 
 TEST(GpArithmetic, IsNanOrInfiniteWhereFloatsFail) {
   EXPECT_EQ(quotient(not_a_number, -0.0F), 1);
+  EXPECT_EQ(quotient(5.0F, infinity), 0);
+  EXPECT_EQ(quotient(0.0F, 3.0F), 0);
   EXPECT_EQ(exponential(-infinity), 0);
   EXPECT_EQ(exponential(88.0F), infinity);
-  for (const float lost : {sine(widest_angle), cosine(-infinity), exponential(not_a_number),
+  for (const float lost : {quotient(1e30F, 1e-30F), quotient(1.0F, not_a_number),
+                           sine(widest_angle), cosine(-infinity), exponential(not_a_number),
                            logarithm(0.0F), logarithm(infinity), logarithm(not_a_number)}) {
     EXPECT_TRUE(std::isnan(lost));
   }

@@ -82,6 +82,20 @@ TEST(GpFormula, SpellsOutADivisionOnlyWhereItsDivisorIsZeroOnSomeRow) {
   EXPECT_EQ(size_of(formula), 13U);
 }
 
+TEST(GpFormula, TakesCoefficientsOutOfAProtectedDivision) {
+  const Sheet sheet([](double x, double y, double /*z*/) { return x == 0 ? 0 : y / x; }, true);
+  EXPECT_EQ(text(sheet.judge().polish(parse("y x 1e-7 * /"), false, 1).expression),
+            "Piecewise((y/x, Ne(x, 0)), (0, True))");
+}
+
+TEST(GpFormula, IsNotExpandedWhereThatWouldCopyNestedFunctions) {
+  std::string words = "x";
+  for (int level = 0; level < 50; ++level) {
+    words += " y + square square sin";
+  }
+  EXPECT_EQ(size_of(simplify(expression_of(parse(words)), {false, false, false})), 251U);
+}
+
 TEST(GpFormula, IsRefusedWhereNestedGuardsWouldSwellIt) {
   std::string words = "x";
   for (int level = 0; level < 40; ++level) {
@@ -97,10 +111,13 @@ TEST(GpFormula, KeepsItsValueThroughSimplifying) {
   std::size_t saved = 0;
   std::size_t nodes = 0;
   for (const Tree& tree : reference::random_trees(reference::whole_alphabet(false, 3), 1500, 40)) {
-    Expression raw = expression_of(tree);
-    for (Token& token : raw) {
-      const bool unguards = token.kind == Kind::guarded_div && tree.size() % 2 == 0;
-      token.kind = unguards ? Kind::div : token.kind;
+    Expression raw;
+    for (const Token& token : expression_of(tree)) {
+      if (token.kind == Kind::guarded_div && tree.size() % 2 == 0) {
+        raw.back() = {Kind::div};
+      } else {
+        raw.push_back(token);
+      }
     }
     const Expression simple = simplify(raw, {false, true, false});
     nodes += size_of(raw);

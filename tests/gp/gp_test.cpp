@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <ecga/gp.hpp>
 
@@ -158,14 +159,59 @@ TEST(Gp, GivesAFormulaThatIsTheMultiplexer) {
 TEST(Gp, LearnsBetterLinearProgramsThanItsControl) {
   Engine engine = one_thread();
   const GpProblem problem("mexican-hat", 64);
-  int wins = 0;
-  for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-    GpOptions options{.method = GpMethod::linear, .stop = {.max_generations = 1500}, .seed = seed};
-    const double learnt = gp(engine, problem, options).best_fitness;
-    options.step = 0;
-    wins += learnt < gp(engine, problem, options).best_fitness ? 1 : 0;
+  // benchmarks/gp.py has the full comparison.
+  const auto errors = [&](double step) {
+    std::vector<double> found;
+    for (std::uint64_t seed = 1; seed <= 5; ++seed) {
+      const GpOptions options{.method = GpMethod::linear,
+                              .parsimony = 0,
+                              .scaling = false,
+                              .tune = 0,
+                              .step = step,
+                              .stop = {.max_generations = 1500},
+                              .seed = seed};
+      found.push_back(gp(engine, problem, options).best_fitness);
+    }
+    std::ranges::sort(found);
+    return found;
+  };
+  EXPECT_LT(errors(0.004)[2], errors(0).front());
+}
+
+TEST(Gp, KeepsAFormulaForFewRowsShort) {
+  Engine engine = one_thread();
+  const GpResult result =
+      gp(engine, GpProblem(noisy_table(10, 2), {.target_column = "energy"}), {.seed = 1});
+  EXPECT_EQ(result.stop_reason, StopReason::stalled);
+  EXPECT_LE(result.formula.size(), 12U);
+}
+
+TEST(Gp, LeavesOutAColumnThatNeverVaries) {
+  Engine engine = one_thread();
+  const NumberTable table{.names = {"k", "x", "y"},
+                          .columns = {{2.5, 2.5, 2.5, 2.5}, {1, 2, 3, 4}, {3.5, 4.5, 5.5, 6.5}}};
+  EXPECT_EQ(gp(engine, GpProblem(table, {.held_out = 0}), {.scaling = false, .tune = 0, .seed = 1})
+                .formula.text(),
+            "x + 2.5");
+}
+
+TEST(Gp, ResumesFromAnInterrupt) {
+  Engine engine = one_thread();
+  for (const GpMethod method : methods) {
+    const Scratch scratch;
+    std::atomic<bool> interrupt = false;
+    const GpObserver raise = [&](const GpProgress& progress) {
+      interrupt = progress.generations == 7;
+      return Verdict::proceed;
+    };
+    GpOptions options = brief(method, 15);
+    options.stop.interrupt = &interrupt;
+    EXPECT_EQ(gp(engine, noisy_problem(), options, {raise}, {.path = scratch / "run"}).stop_reason,
+              StopReason::interrupted);
+    expect_same(
+        gp(engine, noisy_problem(), brief(method, 15), {}, {.resume = Checkpoint(scratch / "run")}),
+        gp(engine, noisy_problem(), brief(method, 15)));
   }
-  EXPECT_GE(wins, 2);
 }
 
 TEST(Gp, FindsAnExactLaw) {
@@ -244,6 +290,8 @@ TEST(Gp, EndsByItselfOnlyWithoutALimit) {
   EXPECT_EQ(result.stop_reason, StopReason::stalled);
   EXPECT_EQ(result.restarts, 3U);
   EXPECT_FALSE(result.solved.has_value());
+  options.patience = 0;
+  EXPECT_EQ(gp(engine, noisy_problem(), options).restarts, 0U);
 }
 
 TEST(Gp, RefusesOptionsThatMakeNoRun) {

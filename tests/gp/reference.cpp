@@ -10,6 +10,15 @@
 namespace ecga::genetic::reference {
 namespace {
 
+/// The machine's own division, wherever the engines promise to match it.
+float divide(float a, float b) {
+  const auto is_moderate = [](float x) { return std::abs(x) > 1e-15F && std::abs(x) < 1e15F; };
+  if (b == 0) {
+    return 1;
+  }
+  return is_moderate(a) && is_moderate(b) ? a / b : quotient(a, b);
+}
+
 template <class Number>
 double fold(const std::array<Number, lanes>& numbers) {
   std::vector<double> left(numbers.begin(), numbers.end());
@@ -66,9 +75,9 @@ float call(Op op, float a, float b, float c) {
     case Op::mul:
       return a * b;
     case Op::div:
-      return b == 0 ? 1 : a / b;
+      return divide(a, b);
     case Op::div_into:
-      return a == 0 ? 1 : b / a;
+      return divide(b, a);
     case Op::sin:
       return sine(a);
     case Op::cos:

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "kernels/cpu/dispatch.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/vector_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -48,11 +50,7 @@ const std::vector<VectorKernels>& vector_kernels() {
   static const std::vector<VectorKernels> all = [] {
     std::vector<VectorKernels> found;
     for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-      // A choice of our own, since Highway's is one for the whole process.
-      hwy::ChosenTarget chosen;
-      chosen.Update(target);
-      const std::span table(HWY_DISPATCH_TABLE(gather_kernels));
-      found.push_back(table[table.size() == 1 ? 0 : chosen.GetIndex()]());
+      found.push_back(entry_for(HWY_DISPATCH_TABLE(gather_kernels), target)());
     }
     return found;
   }();
