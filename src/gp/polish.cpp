@@ -135,10 +135,15 @@ Judged Judge::polish(const Tree& tree, bool tunes, double limit) const {
   }
 
   // In an exact fit the numbers' errors often cancel, so that none can be rounded alone.
-  for (int digits = 3; digits <= 5 && best.error <= exact_error(cases_); ++digits) {
+  for (const auto& [digits, negligible] : {std::pair(3, 1e-4), {5, 1e-4}, {3, 0}, {5, 0}}) {
+    if (best.error > exact_error(cases_)) {
+      break;
+    }
     Expression all = best.expression;
     for (Token& token : all) {
-      token.value = token.kind == Kind::number ? rounded(token.value, digits) : token.value;
+      if (token.kind == Kind::number) {
+        token.value = std::abs(token.value) < negligible ? 0 : rounded(token.value, digits);
+      }
     }
     Judged shorter = measure(simplify(all, cases_.never_negative));
     if (shorter.error <= std::max(best.error, exact_error(cases_) / 100) && keeps_limit(shorter)) {
