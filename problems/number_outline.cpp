@@ -85,8 +85,11 @@ std::string name_of(std::string_view cell) {
 /// The first records of a table, and what each of them is.
 class Top {
  public:
-  Top(Rows records, char separator)
-      : records_(records), separator_(separator), contents_(contents_of(records)) {
+  Top(Rows records, char separator, std::string_view known_name)
+      : records_(records),
+        separator_(separator),
+        known_name_(resembles_number(known_name) ? "" : known_name),
+        contents_(contents_of(records)) {
     std::size_t most = 0;
     for (std::size_t i = 0; i < records.size(); ++i) {
       if (const std::size_t numbers = count_in_place(records[i].cells, is_number);
@@ -160,6 +163,11 @@ class Top {
 
   /// One name may look like a missing number, as sodium's Na does, but not all.
   [[nodiscard]] bool resembles_row(const Cells& cells) const {
+    for (std::size_t place = 0; place < cells.size() && !known_name_.empty(); ++place) {
+      if (is_numeric(place) && name_of(cells[place]) == known_name_) {
+        return false;
+      }
+    }
     const std::size_t filled = count_in_place(cells, [](std::string_view) { return true; });
     return count_in_place(cells, is_number) > 0 ||
            (filled > 0 && count_in_place(cells, resembles_number) == filled);
@@ -202,6 +210,7 @@ class Top {
 
   Rows records_;
   char separator_;
+  std::string_view known_name_;  ///< Empty if there is none that a row could not hold.
   std::vector<Content> contents_;
   std::size_t sound_ = 0;             ///< The first row with most of its numbers in place.
   std::optional<std::size_t> names_;  ///< The last record above that which could be the header.
@@ -270,7 +279,7 @@ std::vector<Heading> headings_of(const Cells& header, Rows rows) {
 
 }  // namespace
 
-NumberOutline find_number_outline(const TextFile& file) {
+NumberOutline find_number_outline(const TextFile& file, std::string_view known_name) {
   Records records(file);
   const std::vector<Record> sample = records.sample();
   if (sample.empty()) {
@@ -279,7 +288,7 @@ NumberOutline find_number_outline(const TextFile& file) {
   for (const Record& record : sample) {
     check_record(file, record);
   }
-  const Top top(sample, records.separator());
+  const Top top(sample, records.separator(), known_name);
   const std::size_t titles = top.count_titles();
   const Record& start = sample[titles];
   const bool plain_header = top.is_header(titles);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "problems/number_records.hpp"
@@ -30,7 +31,7 @@ struct NumberOutline {
 };
 
 /// Tells titles and the header from the rows. A damaged row counts as a row, so that it is reported
-/// and not dropped. Throws InputError.
-[[nodiscard]] NumberOutline find_number_outline(const TextFile& file);
+/// and not dropped, unless it has `known_name` in place of a number. Throws InputError.
+[[nodiscard]] NumberOutline find_number_outline(const TextFile& file, std::string_view known_name);
 
 }  // namespace ecga::table

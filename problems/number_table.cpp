@@ -1,9 +1,10 @@
+#include "problems/number_table.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <ecga/table.hpp>
 #include <map>
 #include <numeric>
 #include <set>
@@ -44,13 +45,51 @@ struct Column {
 /// Whether it changes what a bare number would mean, as a currency does not.
 bool is_scale(std::string_view unit) { return unit == percent_unit || unit == truth_unit; }
 
+std::string replaced(std::string_view text, char letter, std::string_view by) {
+  std::string result;
+  for (const char own : text) {
+    result += own == letter ? by : std::string_view(&own, 1);
+  }
+  return result;
+}
+
+/// As it is typed into a shell.
+std::string flag_to_ignore(std::vector<std::string> names) {
+  for (std::string& name : names) {
+    if (name.find_first_of(",\"") != std::string::npos) {
+      name = fmt::format("\"{}\"", replaced(name, '"', "\"\""));
+    }
+  }
+  const std::string list = fmt::to_string(fmt::join(names, ","));
+  const bool is_word = std::ranges::all_of(list, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == ',';
+  });
+  const std::string text = quote(replaced(list, '\'', R"('\'')"));
+  return "--ignore-columns " + (is_word ? text.substr(1, text.size() - 2) : text);
+}
+
+std::string keyword_to_ignore(std::vector<std::string> names) {
+  for (std::string& name : names) {
+    name = quote(replaced(replaced(name, '\\', R"(\\)"), '\'', R"(\')"));
+  }
+  return fmt::format("ignore_columns=[{}]", fmt::join(names, ", "));
+}
+
+std::string advice_to_rename(std::string_view number) {
+  return fmt::format(
+      "if this is the header, {} passes for data: put a letter before each name that is a number",
+      quote(number));
+}
+
 class NumberReader {
  public:
-  NumberReader(const TextFile& file, const std::vector<std::string>& ignored)
+  NumberReader(const TextFile& file, const std::vector<std::string>& ignored, const NumberUse& use)
       : file_(file),
         ignored_(ignored),
-        outline_(find_number_outline(file)),
+        use_(use),
+        outline_(find_number_outline(file, use.target)),
         columns_(outline_.columns.size()) {
+    refuse_names_in_row();
     check_ignored();
     choose_columns();
     reserve();
@@ -74,6 +113,21 @@ class NumberReader {
   }
 
  private:
+  /// One who asks for a column by a number in the first row takes that row for the header.
+  void refuse_names_in_row() const {
+    Records rows = outline_.rows;
+    Record first;
+    if (outline_.header_line != 0 || !rows.next(first)) {
+      return;
+    }
+    for (const std::string_view cell : first.cells) {
+      if ((cell == use_.target || std::ranges::count(ignored_, cell) > 0) && parse_number(cell)) {
+        file_.fail(first.line,
+                   advice_to_rename(cell) + "; with no header, the columns are x0, x1 and so on");
+      }
+    }
+  }
+
   void check_ignored() const {
     std::vector<std::string_view> names;
     names.reserve(columns_.size());
@@ -246,21 +300,22 @@ class NumberReader {
     return quote(fmt::to_string(fmt::join(names, ",")));
   }
 
-  /// The flag that leaves out this column, with every other column of text.
-  [[nodiscard]] std::string flag_to_ignore(std::size_t place) const {
-    std::vector<std::string_view> names(ignored_.begin(), ignored_.end());
+  /// The option that leaves out this column, with every other column of text. Empty if that would
+  /// lose the target, or leave it alone.
+  [[nodiscard]] std::string option_to_ignore(std::size_t place) const {
+    std::vector<std::string> names = ignored_;
     for (std::size_t other = 0; other < columns_.size(); ++other) {
-      if (other == place ||
-          (columns_[other].kept && outline_.columns[other].content == Content::text)) {
-        names.emplace_back(name(other));
+      if (other == place || (columns_[other].kept && name(other) != use_.target &&
+                             outline_.columns[other].content == Content::text)) {
+        names.push_back(name(other));
       }
     }
-    const std::string text = list(names);
-    const std::string_view bare = std::string_view(text).substr(1, text.size() - 2);
-    const bool is_word = std::ranges::all_of(bare, [](unsigned char letter) {
-      return std::isalnum(letter) != 0 || letter == '_' || letter == ',';
-    });
-    return fmt::format("--ignore-columns {}", is_word ? bare : text);
+    const std::size_t left = kept_ - (names.size() - ignored_.size());
+    if (name(place) == use_.target || left < (use_.target.empty() ? 1U : 2U)) {
+      return "";
+    }
+    return use_.by_keywords ? keyword_to_ignore(std::move(names))
+                            : flag_to_ignore(std::move(names));
   }
 
   [[noreturn]] void fail(std::size_t line, std::size_t place, std::string_view cause) const {
@@ -270,18 +325,29 @@ class NumberReader {
   [[noreturn]] void fail_cell(std::size_t place) const {
     const std::string_view cell = record_.cells[place];
     const bool is_text = outline_.columns[place].content != Content::numbers;
+    const std::string option = option_to_ignore(place);
     std::string cause = quote(cell) + " is not a number";
-    std::string way_out = is_text ? "" : "correct it, remove the row, or ";
+    std::string way_out = "correct it";
     if (is_missing(cell)) {
       cause = cell.empty() ? "the cell is empty" : quote(cell) + " is not a finite number";
-      way_out = "fill it in, remove the row, or ";
+      way_out = "fill it in";
     }
-    way_out += "leave the column out with " + flag_to_ignore(place);
+    if (is_text && !is_missing(cell)) {
+      way_out =
+          option.empty() ? "write the column as numbers" : "leave the column out with " + option;
+    } else {
+      way_out += option.empty() ? ", or remove the row"
+                                : ", remove the row, or leave the column out with " + option;
+    }
     if (rows_ == 0 && !resembles_number(cell) && !is_text) {
-      way_out +=
-          outline_.header_line == 0
-              ? "; if this is the header, no name may be a number; if a title, start it with '# '"
-              : "; if this is the header, start the lines above it with '# '";
+      const auto number = std::ranges::find_if(
+          record_.cells, [](std::string_view own) { return parse_number(own).has_value(); });
+      if (outline_.header_line != 0) {
+        way_out += "; if this is the header, start the lines above it with '# '";
+      } else if (number != record_.cells.end()) {
+        way_out =
+            advice_to_rename(*number) + "; if a row, correct it; if a title, start it with '# '";
+      }
     }
     fail(record_.line, place, fmt::format("{}: {}", cause, way_out));
   }
@@ -320,6 +386,7 @@ class NumberReader {
 
   const TextFile& file_;
   const std::vector<std::string>& ignored_;
+  NumberUse use_;
   NumberOutline outline_;
   std::vector<Column> columns_;
   std::size_t kept_ = 0;
@@ -331,11 +398,16 @@ class NumberReader {
 }  // namespace
 }  // namespace table
 
-NumberTable read_numbers(const std::filesystem::path& path,
-                         const std::vector<std::string>& ignored) {
+NumberTable read_numbers(const std::filesystem::path& path, const std::vector<std::string>& ignored,
+                         const NumberUse& use) {
   TextFile file(path);
   file.ensure_utf8();
-  return table::NumberReader(file, ignored).read();
+  return table::NumberReader(file, ignored, use).read();
+}
+
+NumberTable read_numbers(const std::filesystem::path& path,
+                         const std::vector<std::string>& ignored) {
+  return read_numbers(path, ignored, {});
 }
 
 }  // namespace ecga

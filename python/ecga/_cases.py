@@ -111,6 +111,9 @@ def take_cases(
 ) -> _core.Cases:
     """As ecga._driver.TakeProblem."""
     data, y = options.pop("data"), options.pop("y")
+    for keyword, value in (("y", y), ("target", options["target"])):
+        if isinstance(value, str):
+            raise InputError(f"{keyword} takes no name: give target_column={value!r:.40}")
     flags = from_notes(stored.get("notes", {})) | _flags(options)
     if isinstance(data, str) and not {".", "/"} & set(data) and "target_column" not in flags:
         flags["problem"], data = data, None

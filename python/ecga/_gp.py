@@ -1,5 +1,7 @@
 """Genetic programming."""
 
+import math
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias
 
@@ -83,4 +85,10 @@ def gp(
     Defaults that are not given here suit the method and the problem, and the result holds them.
     The other arguments, and the exceptions, are those of ecga.run.
     """
-    return optimise("gp", GpResult, GpProgress, locals(), take_cases)
+    result = optimise("gp", GpResult, GpProgress, locals(), take_cases)
+    if not math.isfinite(result.held_out_error or 0):
+        warnings.warn(
+            "the formula is not finite on some held-out row, and may fail on new rows too",
+            stacklevel=2,
+        )
+    return result

@@ -50,7 +50,7 @@ class Result(_Brief, Generic[Solution]):
     """A finished run."""
 
     best_fitness: float
-    """The best ever evaluated. An int where the problem's fitness is exact."""
+    """The best ever evaluated, or the error of gp's formula. An int where fitness is exact."""
     best_solution: Solution
     """An array of shape (length,), or the text of a formula."""
     feasible: bool | None
@@ -201,7 +201,7 @@ class _Formula:
     """In Python's syntax, as SymPy parses it. It is also the best solution."""
     formula_size: int
     held_out_error: float | None
-    """None where no row is held out."""
+    """None where no row is held out. Infinite where the formula is not finite on such a row."""
     gp_operations: int
     """Nodes evaluated, times cases."""
     restarts: int

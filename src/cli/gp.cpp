@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <cmath>
 #include <iterator>
 #include <nlohmann/json.hpp>
 
@@ -30,6 +31,20 @@ std::string mean_square(double error, std::optional<double> r2, std::uint64_t co
                      plural(count, noun), r2 ? fmt::format("; R² {:.6g}", *r2) : "");
 }
 
+bool fails_held_out(const GpProgress& progress) {
+  return !std::isfinite(progress.held_out_error.value_or(0));
+}
+
+std::string held_out_text(const GpProblem& problem, const GpProgress& progress) {
+  if (!progress.held_out_error) {
+    return "not known: no row is held out";
+  }
+  return fails_held_out(progress)
+             ? "not finite: the formula has no value, or overflows, on some held-out row"
+             : mean_square(*progress.held_out_error, progress.held_out_r2,
+                           problem.held_out_rows().size(), "row");
+}
+
 std::vector<TextRow> error_rows(const GpChoice& choice, const GpProblem& problem,
                                 const GeneticProgramming& search) {
   const GpProgress& progress = search.standing();
@@ -46,10 +61,7 @@ std::vector<TextRow> error_rows(const GpChoice& choice, const GpProblem& problem
     return {{"error", mean_square(progress.best_fitness, progress.r2, cases, "case")}};
   }
   return {{"training error", mean_square(progress.best_fitness, progress.r2, cases, "row")},
-          {"held-out error", progress.held_out_error
-                                 ? mean_square(*progress.held_out_error, progress.held_out_r2,
-                                               problem.held_out_rows().size(), "row")
-                                 : "not known: no row is held out"}};
+          {"held-out error", held_out_text(problem, progress)}};
 }
 
 std::vector<TextRow> summary_rows(const GpChoice& choice, const GpProblem& problem,
@@ -91,6 +103,11 @@ void run_gp(const Arguments& given) {
   const auto rows = [&] { return summary_rows(choice, *problem, search); };
   const Json named = problem_fields(choice);
   driver.run(engine, search, {.problem = &named, .status = status, .rows = rows});
+  if (fails_held_out(search.standing())) {
+    print_error(
+        "ecga: warning: the formula is not finite on some held-out row, so it has no held-out "
+        "error, and may fail on new rows too\n");
+  }
 }
 
 }  // namespace
@@ -103,8 +120,9 @@ Command gp_command() {
           "The fitness is the formula's error, which is minimised. Where no limit is given, a "
           "run ends once\nit fits exactly or stalls. Defaults that are not listed suit the "
           "method and the problem, and\n--json gives them.",
-      .examples = {"ecga gp --data houses.csv --target-column price --ignore-columns street",
-                   "ecga gp --data runs.csv --target-column y --functions add,mul,div,sqrt --json",
+      .examples = {"ecga gp --data examples/pendulum.csv --target-column period --functions "
+                   "add,sub,mul,div,sqrt",
+                   "ecga gp --data houses.csv --target-column price --ignore-columns street --json",
                    "ecga gp --problem multiplexer-11 --seed 1",
                    "ecga gp --method linear --problem mexican-hat --max-seconds 10"},
       .options = with_driver_flags({gp_problem_flags(), gp_flags()}),

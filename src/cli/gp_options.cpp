@@ -61,6 +61,13 @@ GpChoice read_gp_choice(const Arguments& arguments) {
   if (arguments.text("data") == "") {
     arguments.fail("data", "the path is empty");
   }
+  if (const std::optional<std::string> target = arguments.text("target");
+      target && !parse_real(*target)) {
+    arguments.fail(
+        "target",
+        quote(*target) +
+            " is not an error at which to stop: name the column to predict with --target-column");
+  }
   GpChoice choice;
   choice.problem = arguments.parsed("problem", parse_gp_problem).value_or(choice.problem);
   choice.cases = arguments.count("cases", 1);

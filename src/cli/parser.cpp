@@ -119,13 +119,28 @@ std::vector<po::option> split_words(const Command& command, const std::vector<st
   }
 }
 
+/// What a word that is no flag was probably meant to be.
+std::string hint_for(const Command& command, std::string_view word) {
+  if (word.starts_with('-')) {
+    return "a flag starts with two dashes, ";
+  }
+  std::vector<std::string_view> flags;
+  for (const OptionGroup& group : command.options) {
+    for (const Option& option : group.options) {
+      if (option.name == "file" || option.name == "data") {
+        flags.push_back(option.name);
+      }
+    }
+  }
+  return flags.empty() ? "" : fmt::format("a file goes after --{}, ", fmt::join(flags, " or --"));
+}
+
 std::string only_operand(const Command& command, const std::vector<std::string>& operands) {
   const std::size_t wanted = command.operand.empty() ? 0 : 1;
   if (operands.size() > wanted) {
     const std::string& extra = operands[wanted];
     throw InputError(fmt::format("unexpected word {}; {}see 'ecga {} --help'", quote(extra),
-                                 extra.starts_with('-') ? "a flag starts with two dashes, " : "",
-                                 command.name));
+                                 hint_for(command, extra), command.name));
   }
   if (operands.size() < wanted) {
     throw InputError(fmt::format("{} needs a {}, as in '{}'", command.name, command.operand,

@@ -37,6 +37,10 @@ Json sweep_fields(const Study& study, const SweepResult& result) {
                 {"evaluations", mean(swept.evaluations)},
                 {"seconds", mean(swept.seconds)},
                 {"error", swept.failed > 0 ? Json(swept.error) : Json()}});
+    if (swept.setting.optimiser == "gp") {
+      row["mean_held_out_error"] = or_null(swept.mean_held_out_error);
+      row["held_out_not_finite"] = swept.unbounded;
+    }
     fields["summary"].push_back(std::move(row));
   }
   return fields;
@@ -50,27 +54,59 @@ std::string best_text(const SweptSetting& swept) {
   return best.is_number_float() ? fmt::format("{:.7g}", best.get<double>()) : to_cell(best);
 }
 
+std::string mean_text(std::optional<double> mean) {
+  if (!mean) {
+    return "-";
+  }
+  return std::isfinite(*mean) ? fmt::format("{:.7g}", *mean) : "not finite";
+}
+
+/// Of the best fitness and its mean.
+TextRow fitness_columns(const std::vector<SweptSetting>& settings) {
+  if (std::ranges::any_of(
+          settings, [](const SweptSetting& swept) { return !swept.setting.gp.data.empty(); })) {
+    return {"best training error", "mean training error"};
+  }
+  const bool are_errors = std::ranges::all_of(
+      settings, [](const SweptSetting& swept) { return swept.setting.optimiser == "gp"; });
+  return are_errors ? TextRow{"best error", "mean error"} : TextRow{"best", "mean"};
+}
+
 std::string sweep_report(const Study& study, const SweepResult& result) {
   const SettingNames names(result.settings);
+  const bool holds_out = std::ranges::any_of(result.settings, [](const SweptSetting& swept) {
+    return swept.mean_held_out_error.has_value();
+  });
   std::vector<TextRow> rows{names.columns()};
-  rows[0].insert(rows[0].end(),
-                 {"runs", "solved", "best", "mean", "generations", "evaluations", "time a run"});
+  rows[0].insert(rows[0].end(), {"runs", "solved"});
+  std::ranges::copy(fitness_columns(result.settings), std::back_inserter(rows[0]));
+  if (holds_out) {
+    rows[0].emplace_back("mean held-out error");
+  }
+  rows[0].insert(rows[0].end(), {"generations", "evaluations", "time a run"});
   std::string failures;
   for (const SweptSetting& swept : result.settings) {
     TextRow& row = rows.emplace_back(names.cells(swept.setting));
     row.insert(row.end(),
                {format_count(swept.finished), swept.judged > 0 ? format_count(swept.solved) : "-"});
     if (swept.finished > 0) {
-      row.insert(
-          row.end(),
-          {best_text(swept), swept.mean_fitness ? fmt::format("{:.7g}", *swept.mean_fitness) : "-",
-           fmt::format("{:.1f}", swept.generations), format_count(std::llround(swept.evaluations)),
-           format_seconds(swept.seconds)});
+      row.insert(row.end(), {best_text(swept), mean_text(swept.mean_fitness)});
+      if (holds_out) {
+        row.push_back(mean_text(swept.mean_held_out_error));
+      }
+      row.insert(row.end(),
+                 {fmt::format("{:.1f}", swept.generations),
+                  format_count(std::llround(swept.evaluations)), format_seconds(swept.seconds)});
     }
     row.resize(rows[0].size(), "-");
     if (swept.infeasible > 0 && swept.mean_fitness) {
       failures += fmt::format("{} ended infeasible with {}; the mean is of the others.\n",
                               swept.infeasible, names.phrase(swept.setting));
+    }
+    if (swept.unbounded > 0) {
+      failures +=
+          fmt::format("{} ended in a formula that is not finite on some held-out row, with {}.\n",
+                      swept.unbounded, names.phrase(swept.setting));
     }
     if (swept.failed > 0) {
       failures += fmt::format("{} failed with {}: {}\n", swept.failed, names.phrase(swept.setting),

@@ -10,6 +10,7 @@
 #include "core/files.hpp"
 #include "core/names.hpp"
 #include "experiments/result_fields.hpp"
+#include "problems/number_table.hpp"
 
 namespace ecga {
 namespace {
@@ -55,7 +56,9 @@ std::shared_ptr<const GpProblem> make_problem(const GpChoice& choice,
   if (choice.data.empty()) {
     return std::make_shared<GpProblem>(choice.problem, choice.cases);
   }
-  const NumberTable table = read_numbers(choice.data, choice.ignore_columns);
+  const NumberTable table = read_numbers(
+      choice.data, choice.ignore_columns,
+      {.target = choice.target_column, .by_keywords = !target_option.starts_with("--")});
   try {
     return make_problem(table, choice, target_option);
   } catch (const InputError& error) {

@@ -59,6 +59,7 @@ constexpr auto known_columns = std::to_array<Column>({
     {"best_fitness", Kind::real, Filled::maybe},
     {"feasible", Kind::boolean, Filled::maybe},
     {"sense"},
+    {"held_out_error", Kind::real, Filled::own},
     {"population", Kind::count, Filled::own},
     {"restarts", Kind::count, Filled::own},
     {"generations", Kind::count},

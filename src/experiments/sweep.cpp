@@ -4,6 +4,7 @@
 
 #include <ecga/error.hpp>
 #include <future>
+#include <limits>
 #include <numeric>
 
 #include "core/names.hpp"
@@ -243,6 +244,18 @@ void summarise_fitness(const std::vector<const RunRow*>& rows, SweptSetting& swe
   }
 }
 
+void summarise_held_out(const std::vector<const RunRow*>& rows, SweptSetting& swept) {
+  for (const RunRow* row : rows) {
+    if (row->ok() && row->number("held_out") > 0) {
+      const bool is_finite = !row->text("held_out_error").empty();
+      const double error =
+          is_finite ? row->number("held_out_error") : std::numeric_limits<double>::infinity();
+      swept.unbounded += is_finite ? 0 : 1;
+      swept.mean_held_out_error = swept.mean_held_out_error.value_or(0) + (error / swept.finished);
+    }
+  }
+}
+
 SweptSetting summarise(const Setting& setting, const std::vector<const RunRow*>& rows) {
   SweptSetting swept{.setting = setting};
   for (const RunRow* row : rows) {
@@ -258,6 +271,7 @@ SweptSetting summarise(const Setting& setting, const std::vector<const RunRow*>&
     *sum /= std::max(swept.finished, 1U);
   }
   summarise_fitness(rows, swept);
+  summarise_held_out(rows, swept);
   return swept;
 }
 

@@ -48,6 +48,9 @@ struct SweptSetting {
   /// Over the runs whose fitness is feasible and finite. Null or empty if there is none.
   Json best_fitness{};
   std::optional<double> mean_fitness{};
+  /// Of genetic programming. Empty where no row is held out, and infinite with any `unbounded` run.
+  std::optional<double> mean_held_out_error{};
+  std::uint32_t unbounded = 0;  ///< Runs whose held-out error is not finite.
 };
 
 struct SweepResult : StudyResult {

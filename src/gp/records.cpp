@@ -18,6 +18,7 @@ void GeneticProgramming::put_options(const Fields& fields) const {
 }
 
 void GeneticProgramming::put_progress(const Fields& fields) const {
+  fields.put("formula", standing().formula.text());
   fields.put("formula_size", standing().formula.size());
   fields.put("held_out_error", standing().held_out_error);
   fields.put("mean_size", search_->mean_size());

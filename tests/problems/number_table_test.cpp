@@ -187,7 +187,7 @@ TEST(NumberTable, SaysWhereTheFirstLineIsInDoubt) {
   EXPECT_TRUE(is_refused(",0,1,y\n7,0.5,1.5,2\n", "line 1: this may be a row"));
   EXPECT_TRUE(is_refused("x\n1,5\n2,5\n", "line 1: this may be the name of one column"));
   EXPECT_EQ(table_of("sep=;\nx\n1,5\n2,5\n").columns, (Columns{{1.5, 2.5}}));
-  EXPECT_TRUE(is_refused("age,2020\n1,2\n3,4\n", "no name may be a number"));
+  EXPECT_TRUE(is_refused("age,2020\n1,2\n3,4\n", "header, '2020' passes for data"));
   EXPECT_TRUE(is_refused("Survey, spring\nx,y\n1,2\n", "start the lines above it with '# '"));
 }
 

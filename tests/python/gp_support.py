@@ -24,6 +24,12 @@ def measurements(rows=60, seed=0):
     return {"a": a, "b": b, "c": c, "y": (a * b + np.sin(c) + rng.normal(0, 0.1, rows)).round(4)}
 
 
+def with_a_pole(row):
+    """y = log(x), but for one row in which x is 0."""
+    x = np.linspace(0.1, 9, 60)
+    return {"x": np.where(np.arange(60) == row, 0, x), "y": np.log(x)}
+
+
 def write_table(path, columns):
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])

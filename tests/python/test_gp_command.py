@@ -1,10 +1,11 @@
 import csv
 import json
 import re
+import shlex
 import signal
 
 import pytest
-from gp_support import QUICK, flags, measurements, outcome, write_table
+from gp_support import QUICK, flags, measurements, outcome, with_a_pole, write_table
 
 from ecga.plot import settings
 
@@ -83,6 +84,12 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_run(ecga, tmp_path, ta
         ("a,mass,z\n1,2,3\n4,5,6\n7,8,9\n", ["target column 'y'", "mass"]),
         ("a,mass,y\n1,2,3\n4,1e300,6\n7,8,9\n", ["'mass'", "32-bit"]),
         ("a,y\n1,2\n", ["too few"]),
+        ("a,b,y\n1,2,3\n4,5,\n7,8,9\n", ["empty: fill it in, or remove the row\n"]),
+        ("a,b,y\n1,2,3\n4,5,tall\n7,8,9\n", ["correct it, or remove the row\n"]),
+        ("a,b,y\n1,2,no\n4,5,yes\n7,8,no\n", ["write the column as numbers\n"]),
+        ("a,y\n1,2\n,5\n7,8\n", ["empty: fill it in, or remove the row\n"]),
+        ("a,b,c,y\nu,1,2,no\nv,4,5,yes\n", ["--ignore-columns a\n"]),
+        ("x,2019,z\n1,2,3\n4,5,6\n", ["line 1", "'2019' passes for data: put a letter"]),
     ],
 )
 def test_a_fault_in_the_table_is_named(ecga, table, text, phrases):
@@ -95,7 +102,9 @@ def test_a_fault_in_the_table_is_named(ecga, table, text, phrases):
     ("words", "message"),
     [
         (("--data", "t.csv"), "with --target-column; the columns are 'a', 'b', 'c', 'y'"),
-        (("--data", "t.csv", "--target", "y"), "--target-column"),
+        (("t.csv",), "a file goes after --data"),
+        (("--data", "t.csv", "--target", "y"), "--target: 'y' is not an error"),
+        (("--data", "missing.csv", "--target", "y"), "--target-column"),
         (("--data", "missing.csv", "--target-column", "y"), "'missing.csv'"),
         ((*TABLE, "--ignore-columns", "d"), "'d'"),
         ((*TABLE, "--ignore-columns", "a,y"), "'y' is among those to ignore"),
@@ -114,6 +123,71 @@ def test_a_fault_in_the_table_is_named(ecga, table, text, phrases):
 )
 def test_bad_options_get_one_clear_line(ecga, words, message):
     assert message in ecga.refusal("gp", *words)
+
+
+def test_other_commands_hint_at_their_flags_too(ecga):
+    assert "a file goes after --file," in ecga.refusal("solve", "a.cnf")
+    sweep = ("sweep", "--optimiser", "gp")
+    assert "--data" in ecga.refusal(*sweep, "t.csv")
+    assert "--target-column" in ecga.refusal(*sweep, "--data", "t.csv", "--target", "y")
+
+
+def test_the_advice_to_ignore_columns_can_be_pasted(ecga, table):
+    write_table(table, measurements() | {n: ["text"] * 60 for n in ("p, q", "it's", '5" nail')})
+    advice = shlex.split(ecga.refusal("gp", *TABLE).partition("out with ")[2])
+    assert ecga.json("gp", *TABLE, *TREE, *advice)["inputs"] == ["a", "b", "c"]
+
+
+def test_a_header_may_hold_numbers_beside_a_target_that_is_a_word(ecga, table):
+    plain = ecga.json("gp", *TABLE, *TREE)
+    write_table(table, dict(zip(["a", 2019, 2020, "y"], measurements().values(), strict=True)))
+    result = ecga.json("gp", *TABLE, *TREE)
+    assert result["inputs"] == ["a", "2019", "2020"]
+    assert (result["cases"], result["r2"]) == (plain["cases"], pytest.approx(plain["r2"]))
+    assert "'2020' passes for data" in ecga.refusal("gp", *TABLE[:3], 2020)
+    assert "'2019' passes for data" in ecga.refusal("gp", *TABLE[:2], "--ignore-columns", 2019)
+
+
+def test_a_formula_that_is_not_finite_on_a_held_out_row_is_reported(ecga, table):
+    write_table(table, with_a_pole(ecga.json("gp", *TABLE, *TREE)["held_out_rows"][0]))
+    words = (*TABLE, *TREE, "--functions", "log,add", "--quiet")
+    out, err = ecga.end("gp", *words)
+    assert re.search("held-out error +not finite: ", out)
+    assert "warning: the formula is not finite on some held-out row" in err
+    out, same = ecga.end("gp", *words, "--json")
+    assert (json.loads(out)["held_out_error"], same) == (None, err)
+
+    sweep = ("sweep", "--optimiser", "gp", *words, "--runs", 2)
+    assert "2 ended in a formula that is not finite" in ecga.end(*sweep)[0]
+    (row,) = json.loads(ecga.end(*sweep, "--json")[0])["summary"]
+    assert (row["mean_held_out_error"], row["held_out_not_finite"]) == (None, 2)
+
+
+def test_the_log_and_its_table_keep_the_formula_as_text(ecga, tmp_path, table):
+    columns = measurements()
+    write_table(table, {"a": columns["a"], "y": -7 - 2.5 * columns["a"]})
+    ecga.json("gp", *TABLE, *TREE, "--out", "d")
+    line = json.loads((tmp_path / "d/generations.jsonl").read_text().splitlines()[-1])
+    assert line["formula"].startswith("-")
+    assert rows_in(tmp_path / "d/generations.csv")[-1]["formula"] == "'" + line["formula"]
+
+
+def test_a_sweep_names_and_shows_both_errors(ecga, tmp_path):
+    sweep = ("sweep", "--optimiser", "gp", *TABLE, *TREE, "--tournament", "3,5", "--runs", 2)
+    out, _ = ecga.end(*sweep, "--out", "d", "--plot")
+    errors = [float(row["held_out_error"]) for row in rows_in(tmp_path / "d/runs.csv")]
+    mean = (errors[0] + errors[1]) / 2
+    first = dict(
+        zip(*(re.split("  +", line.strip()) for line in out.splitlines()[:2]), strict=True)
+    )
+    assert float(first["mean held-out error"]) == pytest.approx(mean)
+    summary = ecga.json(*sweep, "--out", "d")["summary"][0]
+    assert summary["mean_held_out_error"] == pytest.approx(mean)
+    assert float(first["mean training error"]) == pytest.approx(summary["mean_fitness"])
+    drawing = (tmp_path / "d/outcomes.svg").read_text()
+    assert "Training error" in drawing
+    assert "Held-out error" in drawing
+    assert "held-out error" not in ecga.end(*sweep, "--held-out", 0)[0]
 
 
 @methods

@@ -24,6 +24,7 @@ _FITNESS = {
     "median_fitness": "median of the runs",
     "held_out_error": "on held-out rows",
 }
+_UNBOUNDED = "A held-out error that is not finite is left out."
 
 
 def run_convergence(generations: Sequence[Row]) -> Figure | None:
@@ -36,13 +37,17 @@ def run_convergence(generations: Sequence[Row]) -> Figure | None:
     # A grey-box run does its work between full evaluations.
     x = "seconds" if _is_grey_box(generations) else "evaluations"
     ordered = sorted(generations, key=lambda row: row.number(x))
+    holds_out = _holds_out(generations)
+    labels = _FITNESS | ({"best_fitness": "on training rows"} if holds_out else {})
     curves = [
         Curve(label, [Point(row.number(x), row.number(name)) for row in ordered if row.text(name)])
-        for name, label in _FITNESS.items()
+        for name, label in labels.items()
     ]
     distinct = [curves[0], *(curve for curve in curves[1:] if curve.points != curves[0].points)]
     style.legend(panels[0], draw_curves(panels[0], distinct))
     _label_fitness(panels[0], generations[0], x.capitalize(), log_x=False)
+    if holds_out:
+        panels[0].set_ylabel("Mean squared error")
     if modelled:
         shares = [Point(p.x, p.y) for p in means(modelled, "generation", blocks_share)]
         draw_curves(panels[1], [Curve("", shares)])
@@ -51,13 +56,15 @@ def run_convergence(generations: Sequence[Row]) -> Figure | None:
         style.whole_numbers(panels[1].xaxis)
     if len(curves[0].points) < len(generations):
         style.note(figure, _LEFT_OUT)
+    elif _is_unbounded(generations):
+        style.note(figure, _UNBOUNDED)
     return figure
 
 
 def sweep_convergence(runs: Sequence[Row]) -> Figure | None:
     """A line for each run."""
 
-    def draw(axes: Axes, rows: Sequence[Row], look: style.Look) -> Artist:
+    def draw(axes: Axes, rows: Sequence[Row], look: style.Look, _column: str) -> Artist:
         lines = [line for row in rows[:_MAX_LINES] if (line := _history(row))]
         dashes = (0, look.dashes)
         for line in lines:
@@ -76,25 +83,28 @@ def sweep_convergence(runs: Sequence[Row]) -> Figure | None:
 def outcomes(runs: Sequence[Row]) -> Figure | None:
     """A point for each run, where several settings meet on a problem."""
 
-    def draw(axes: Axes, rows: Sequence[Row], look: style.Look) -> Artist:
-        rows = [row for row in rows if row.text("best_fitness")]
-        seconds, fitness = ([row.number(c) for row in rows] for c in ("seconds", "best_fitness"))
+    def draw(axes: Axes, rows: Sequence[Row], look: style.Look, column: str) -> Artist:
+        rows = [row for row in rows if row.text(column)]
+        seconds, fitness = ([row.number(c) for row in rows] for c in ("seconds", column))
         return axes.plot(seconds, fitness, look.marker, color=look.colour, alpha=0.6)[0]
 
     if not settings.varying(runs, settings.without(*settings.INSTANCE)):
         return None
     if not any(row.text("best_fitness") for row in runs):
         return None
-    return _by_problem(runs, draw, "Seconds", "A point for each run, at its end.")
+    note = "A point for each run, at its end." + f" {_UNBOUNDED}" * _is_unbounded(runs)
+    measures = ["best_fitness", "held_out_error"] if _holds_out(runs) else ["best_fitness"]
+    return _by_problem(runs, draw, "Seconds", note, measures)
 
 
 def _by_problem(
     runs: Sequence[Row],
-    draw: Callable[[Axes, Sequence[Row], style.Look], Artist],
+    draw: Callable[[Axes, Sequence[Row], style.Look, str], Artist],
     quantity: str,
     note: str,
+    measures: Sequence[str] = ("best_fitness",),
 ) -> Figure:
-    """A panel of fitness by `quantity` for each problem. `draw` returns a legend's handle."""
+    """A panel by `quantity` for each problem and measure. `draw` returns a legend's handle."""
     runs = sorted(runs, key=lambda row: row.count("run"))
     instances = settings.split(runs, settings.INSTANCE)
     columns = settings.without(*settings.INSTANCE)
@@ -103,17 +113,20 @@ def _by_problem(
     looks = style.looks([label for label, _ in settings.labelled(runs, columns)])
 
     shown = instances[:_MAX_PANELS]
-    size = (5.6, 3.4) if len(shown) == 1 else (3.3, 2.6)
-    across = 2 if len(shown) == 4 else 3
-    figure, panels = style.panels(settings.shared_name(runs), len(shown), size, across)
+    contents = [(instance, measure) for instance in shown for measure in measures]
+    size = (5.6, 3.4) if len(contents) == 1 else (3.3, 2.6)
+    across = 2 if len(shown) == 4 or len(measures) == 2 else 3
+    figure, panels = style.panels(settings.shared_name(runs), len(contents), size, across)
     handles: dict[str, Artist] = {}
-    for axes, instance in zip(panels, shown, strict=True):
+    for axes, (instance, measure) in zip(panels, contents, strict=True):
         for rows in settings.split(instance, columns):
             label = settings.name(rows[0], differing)
-            handles[label] = draw(axes, rows, looks[label])
+            handles[label] = draw(axes, rows, looks[label], measure)
         axes.set_title(style.fit_text(settings.name(instance[0], titled), 2.8))
         # Optimisers differ in cost by orders of magnitude.
         _label_fitness(axes, instance[0], quantity, log_x="optimiser" in differing)
+        if measure == "held_out_error":
+            axes.set_ylabel("Held-out error")
     style.figure_legend(figure, [(handle, label) for label, handle in handles.items()])
 
     if len(shown) < len(instances):
@@ -128,10 +141,12 @@ def _label_fitness(axes: Axes, row: Row, quantity: str, log_x: bool) -> None:
     """Call it after drawing, since the scales depend on the values."""
     minimised = row.text("sense") == "min"
     fitness = "Fitness (lower is better)" if minimised else "Fitness"
-    axes.set(xlabel=quantity, ylabel="Error" if settings.of_gp(row) else fitness)
+    error = "Training error" if row.text("target_column") else "Error"
+    axes.set(xlabel=quantity, ylabel=error if settings.of_gp(row) else fitness)
     points = [point for line in axes.lines for point in np.asarray(line.get_xydata())]
     if not points:
-        axes.text(0.5, 0.5, "No feasible, finite fitness", ha="center", transform=axes.transAxes)
+        absent = "No finite error" if settings.of_gp(row) else "No feasible, finite fitness"
+        axes.text(0.5, 0.5, absent, ha="center", transform=axes.transAxes)
         axes.set(xticks=[], yticks=[])
         return
     x, y = zip(*points, strict=True)
@@ -149,6 +164,14 @@ def _label_fitness(axes: Axes, row: Row, quantity: str, log_x: bool) -> None:
             axes.set_yscale("symlog", linthresh=least)
         # The usual labels are mathematical text, which the house style does not set.
         axes.yaxis.set_major_formatter("{x:g}")
+
+
+def _holds_out(rows: Sequence[Row]) -> bool:
+    return any(row.optional("held_out") for row in rows)
+
+
+def _is_unbounded(rows: Sequence[Row]) -> bool:
+    return any(row.optional("held_out") and not row.text("held_out_error") for row in rows)
 
 
 def _is_grey_box(rows: Sequence[Row]) -> bool:

@@ -19,7 +19,7 @@ _PROBLEM = {
     "cases": "{:,.0f} cases",
     "target_column": "predicting {}",
     "ignore_columns": "ignoring {}",
-    "held_out": "{:g} held out",
+    "held_out": "held-out share {:g}",
     "split_seed": "split seed {:.0f}",
 }
 _OPTIONS = {

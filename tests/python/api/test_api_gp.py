@@ -1,3 +1,4 @@
+import ast
 import dataclasses
 import json
 import pickle
@@ -5,7 +6,16 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from gp_support import ON_CPU, QUICK, by_sympy, flags, measurements, outcome, write_table
+from gp_support import (
+    ON_CPU,
+    QUICK,
+    by_sympy,
+    flags,
+    measurements,
+    outcome,
+    with_a_pole,
+    write_table,
+)
 
 import ecga
 
@@ -31,7 +41,7 @@ def test_results_and_progress_are_those_of_the_program(cli, tmp_path, table, met
 
     lines = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
     for progress, line in zip(map(dataclasses.asdict, seen), lines, strict=True):
-        assert progress.keys() - line.keys() == {"formula", "best_solution", "feasible"}
+        assert progress.keys() - line.keys() == {"best_solution", "feasible"}
         assert all(progress[n] == line[n] for n in progress.keys() & line.keys() - {"seconds"})
     values = by_sympy(seen[-1].formula, COLUMNS) - COLUMNS["y"]
     assert seen[-1].held_out_error == pytest.approx(np.mean(values[result["held_out_rows"]] ** 2))
@@ -109,6 +119,21 @@ def test_another_thread_runs_meanwhile_and_ctrl_c_keeps_the_best(python):
     assert out == "interrupted True\n"
 
 
+def test_advice_about_a_file_names_a_keyword_that_works(table):
+    write_table(table, COLUMNS | {"it's a\\b": ["text"] * 60})
+    with pytest.raises(ecga.InputError, match="ignore_columns=") as caught:
+        ecga.gp(table, target_column="y", **TREE)
+    names = ast.literal_eval(str(caught.value).partition("ignore_columns=")[2])
+    assert ecga.gp(table, target_column="y", ignore_columns=names, **TREE).inputs == list("abc")
+
+
+def test_a_formula_that_is_not_finite_on_a_held_out_row_warns():
+    held = ecga.gp(COLUMNS, target_column="y", **TREE).held_out_rows
+    with pytest.warns(UserWarning, match="not finite on some held-out row"):
+        result = ecga.gp(with_a_pole(held[0]), target_column="y", functions=["log", "add"], **TREE)
+    assert result.held_out_error == np.inf
+
+
 Y = [1, 2, 3]
 
 
@@ -121,6 +146,9 @@ Y = [1, 2, 3]
         ({"data": "missing.csv", "y": Y}, "y is for arrays"),
         ({"data": "sextic", "held_out": 0.5}, "held_out is for data"),
         ({"data": COLUMNS}, "target_column.*the columns are 'a', 'b', 'c', 'y'"),
+        ({"data": COLUMNS, "y": "y"}, "give target_column='y'"),
+        ({"data": "t.csv", "y": "y"}, "give target_column='y'"),
+        ({"data": COLUMNS, "target": "y"}, "give target_column='y'"),
         ({"data": COLUMNS, "target_column": "z"}, "target column 'z'"),
         ({"data": COLUMNS, "target_column": 3}, "target_column must be text"),
         ({"data": COLUMNS, "target_column": "y", "ignore_columns": ["d"]}, "no column 'd'"),
