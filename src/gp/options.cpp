@@ -33,7 +33,7 @@ constexpr std::uint32_t max_linear_population = 4096;
 constexpr std::uint32_t max_tuned = 4096;
 constexpr double least_parsimony = 0.005;
 /// From this many slots PTX is the faster. docs/gp.md has the measurement.
-constexpr std::uint32_t ptx_break_even = 1U << 30U;
+constexpr std::uint32_t ptx_break_even = 1'300'000'000;
 
 /// The functions of truth values, or else those of numbers.
 Op parse_function(std::string_view given, bool is_logic) {
