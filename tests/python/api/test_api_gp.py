@@ -110,6 +110,7 @@ def test_a_run_of_arrays_resumes_with_the_same_arrays_alone(tmp_path):
 def test_another_thread_runs_meanwhile_and_ctrl_c_keeps_the_best(python):
     out, _ = python("""
         import os, signal, threading, ecga
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
         try:
             ecga.gp("pagie", target=-1, max_seconds=60, backend="cpu", threads=1)
