@@ -97,7 +97,7 @@ TEST(GpBreeding, KeepsTheBestAndCopiesTheShareThatIsLeft) {
   const std::unique_ptr<Forest> forest = cpu_forest(rules, cases, {.kernels = cpu_kernels()});
   forest->plant(0, {});
   const std::vector<Tree> parents = all_trees(*forest, rules);
-  const Tree best = parents[forest->census().best];
+  const Tree& best = parents[forest->census().best];
   forest->breed(1, {});
   const std::vector<Tree> children = all_trees(*forest, rules);
   EXPECT_EQ(children.front(), best);

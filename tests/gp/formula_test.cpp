@@ -99,7 +99,7 @@ TEST(GpFormula, IsNotExpandedWhereThatWouldCopyNestedFunctions) {
 TEST(GpFormula, IsRefusedWhereNestedGuardsWouldSwellIt) {
   std::string words = "x";
   for (int level = 0; level < 40; ++level) {
-    words = "y " + words + " / 1 - sin";
+    words.insert(0, "y ").append(" / 1 - sin");
   }
   EXPECT_FALSE(std::isfinite(Sheet(product, false).judge().judge(parse(words)).cost));
 }

@@ -135,9 +135,8 @@ TEST(Gp, SolvesTheSexticAndTheMultiplexerInMostSeeds) {
   for (const char* name : {"sextic", "multiplexer-11"}) {
     int solved = 0;
     for (std::uint64_t seed = 1; seed <= 3; ++seed) {
-      solved +=
-          gp(engine, GpProblem(name), {.stop = {.max_generations = 100}, .seed = seed}).solved ==
-          true;
+      const GpOptions options{.stop = {.max_generations = 100}, .seed = seed};
+      solved += gp(engine, GpProblem(name), options).solved == true ? 1 : 0;
     }
     EXPECT_GE(solved, 2) << name;
   }
