@@ -27,6 +27,28 @@ Expression with_needed_guards(const Expression& expression, const Evaluation& ou
   return plain;
 }
 
+/// SymPy takes a divisor or a logarithm into each branch of a Piecewise, and cannot evaluate the
+/// infinity that a branch of 0 then gives, even where no row takes it.
+bool has_infinite_branch(const Expression& expression) {
+  enum class Part : std::uint8_t { plain, zero, with_zero_branch, with_infinite_branch };
+  const auto step = [](const Token& token, std::span<Part> arguments) {
+    if (arguments.empty()) {
+      return token.kind == Kind::number && token.value == 0 ? Part::zero : Part::plain;
+    }
+    const bool divides = token.kind == Kind::div || token.kind == Kind::guarded_div;
+    if ((divides || token.kind == Kind::log) &&
+        arguments[divides ? 1 : 0] == Part::with_zero_branch) {
+      return Part::with_infinite_branch;
+    }
+    const Part worst = std::ranges::max(arguments);
+    if (worst != Part::zero) {
+      return worst;
+    }
+    return token.kind == Kind::guarded_div ? Part::with_zero_branch : Part::plain;
+  };
+  return reduce<Part>(expression, step) == Part::with_infinite_branch;
+}
+
 /// A column that never varies says nothing, so it becomes its number.
 Expression without_fixed_inputs(Expression expression, const Cases& cases) {
   for (Token& token : expression) {
@@ -101,10 +123,10 @@ double Judge::error(const Expression& expression, std::size_t first, std::size_t
 }
 
 Judged Judge::measure(Expression expression) const {
-  const bool is_printable = size_of(expression) <= max_formula_size &&
-                            std::ranges::all_of(expression, [](const Token& token) {
-                              return std::isfinite(token.value);
-                            });
+  const bool is_printable =
+      size_of(expression) <= max_formula_size && !has_infinite_branch(expression) &&
+      std::ranges::all_of(expression,
+                          [](const Token& token) { return std::isfinite(token.value); });
   const double found = is_printable ? error(expression, 0, cases_.seen) : hopeless;
   return with_cost(std::move(expression), found);
 }

@@ -56,6 +56,17 @@ def test_protected_division_is_spelled_out_where_a_divisor_is_zero(method):
     assert any("Piecewise" in formula for formula in formulas)
 
 
+@pytest.mark.parametrize(("method", "seed"), [("tree", 22), ("linear", 72)])
+def test_no_branch_of_a_protected_division_divides_by_zero(method, seed):
+    a, b = np.random.default_rng(seed).integers(-3, 4, (2, 60))
+    y = np.divide(a, b, np.ones(60), where=b != 0) + a * a
+    y = y + np.divide(b, a + b, np.zeros(60), where=a + b != 0) + (a * b == 0)
+    columns = {"a": a, "b": b, "y": y}
+    own = {"functions": "+,-,*,/", "seed": seed}
+    result = ecga.gp(columns, target_column="y", **own, **QUICK[method], **ON_CPU)
+    assert_errors_hold(result, columns)
+
+
 def grid(reach, side):
     return [axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(-reach, reach, side)])]
 
