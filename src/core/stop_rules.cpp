@@ -32,6 +32,14 @@ bool has_limit(const StopRules& rules) {
   return rules.max_generations || rules.max_evaluations || rules.max_seconds;
 }
 
+void check_first_population(const StopRules& rules, std::uint64_t population) {
+  if (rules.max_evaluations && *rules.max_evaluations < population) {
+    throw InputError(
+        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
+                    *rules.max_evaluations, population));
+  }
+}
+
 bool reaches(Sense sense, long double fitness, double goal) {
   return sense == Sense::maximize ? fitness >= goal : fitness <= goal;
 }

@@ -11,6 +11,8 @@ namespace ecga {
 
 /// Throws InputError for rules that make no sense.
 void validate(const StopRules& rules);
+/// Throws InputError if the limit on evaluations leaves no room for it.
+void check_first_population(const StopRules& rules, std::uint64_t population);
 
 /// Whether generations, evaluations or seconds are limited.
 [[nodiscard]] bool has_limit(const StopRules& rules);

@@ -73,11 +73,7 @@ void check_sizes(const DeOptions& options) {
     throw InputError(fmt::format("{} runs of {} vectors are too many: the limit is {} in all", runs,
                                  population, max_vectors));
   }
-  if (const auto limit = options.stop.max_evaluations; limit && *limit < population) {
-    throw InputError(
-        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
-                    *limit, population));
-  }
+  check_first_population(options.stop, population);
 }
 
 }  // namespace

@@ -47,12 +47,7 @@ std::uint32_t first_population(std::uint32_t length, const RunOptions& options) 
         "a tournament of 1 selects nothing, so the run would never converge: give it a limit on "
         "generations, evaluations or seconds");
   }
-  if (const StopRules& stop = options.stop;
-      stop.max_evaluations && *stop.max_evaluations < population) {
-    throw InputError(
-        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
-                    *stop.max_evaluations, population));
-  }
+  check_first_population(options.stop, population);
   return population;
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/length.hpp"
 #include "core/names.hpp"
+#include "core/stop_rules.hpp"
 #include "ga/simple_ga.hpp"
 
 namespace ecga {
@@ -63,11 +64,7 @@ void validate(const GaOptions& options, std::uint32_t length) {
   require_within("the share that truncation keeps", options.truncation, 0.0, 1.0);
   require_within("the crossover probability", options.crossover, 0.0, 1.0);
   require_within("the mutation rate", options.mutation.value_or(0), 0.0, 1.0);
-  if (const auto limit = options.stop.max_evaluations; limit && *limit < population) {
-    throw InputError(
-        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
-                    *limit, population));
-  }
+  check_first_population(options.stop, population);
 }
 
 }  // namespace ecga

@@ -196,21 +196,5 @@ CpuKernels cpu_kernels(std::string_view name) {
                         (named == all.end() ? all.front() : *named).target)();
 }
 
-Sums fold_chunks(const Sums* sums, std::uint32_t chunks, std::size_t stride) {
-  if (chunks == 1) {
-    return *sums;
-  }
-  std::array<Sums, lanes> lane{};
-  for (std::uint32_t chunk = 0; chunk < chunks; ++chunk) {
-    lane[chunk % lanes] += sums[chunk * stride];
-  }
-  for (std::uint32_t half = lanes / 2; half > 0; half /= 2) {
-    for (std::uint32_t k = 0; k < half; ++k) {
-      lane[k] += lane[k + half];
-    }
-  }
-  return lane[0];
-}
-
 }  // namespace ecga::genetic
 #endif

@@ -28,7 +28,4 @@ struct CpuKernels {
 /// Those of one of the CPU's Device::kernels. Any other name gives the fastest.
 [[nodiscard]] CpuKernels cpu_kernels(std::string_view name = {});
 
-/// Adds the sums of a program's chunks, which lie a stride apart.
-[[nodiscard]] Sums fold_chunks(const Sums* sums, std::uint32_t chunks, std::size_t stride = 1);
-
 }  // namespace ecga::genetic

@@ -1,10 +1,28 @@
 #include <algorithm>
+#include <array>
 
 #include "gp/runner.hpp"
 #include "kernels/cpu/team.hpp"
 
 namespace ecga::genetic {
 namespace {
+
+/// Adds the sums of a program's chunks.
+Sums fold_chunks(const Sums* sums, std::uint32_t chunks) {
+  if (chunks == 1) {
+    return *sums;
+  }
+  std::array<Sums, lanes> lane{};
+  for (std::uint32_t chunk = 0; chunk < chunks; ++chunk) {
+    lane[chunk % lanes] += sums[chunk];
+  }
+  for (std::uint32_t half = lanes / 2; half > 0; half /= 2) {
+    for (std::uint32_t k = 0; k < half; ++k) {
+      lane[k] += lane[k + half];
+    }
+  }
+  return lane[0];
+}
 
 class CpuRunner final : public Runner {
  public:

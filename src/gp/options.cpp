@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/names.hpp"
+#include "core/stop_rules.hpp"
 #include "core/text.hpp"
 #include "gp/forest.hpp"
 #include "gp/packed.hpp"
@@ -200,11 +201,7 @@ GpOptions settle(const Cases& cases, GpOptions options, bool on_gpu) {
     settle_linear(cases, options);
   }
   const std::uint32_t population = *options.population;
-  if (const auto limit = options.stop.max_evaluations; limit && *limit < population) {
-    throw InputError(
-        fmt::format("a limit of {} evaluations is less than the first population, which is {}",
-                    *limit, population));
-  }
+  check_first_population(options.stop, population);
 
   const bool is_regression = cases.task == Task::regression;
   options.scaling = options.scaling.value_or(is_regression);
