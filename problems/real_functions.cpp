@@ -1,11 +1,10 @@
 #include "problems/real_functions.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <ecga/error.hpp>
 
 #include "core/names.hpp"
+#include "core/within.hpp"
 
 namespace ecga {
 namespace {
@@ -16,10 +15,7 @@ constexpr std::array<std::string_view, 5> names{"sphere", "rosenbrock", "rastrig
 }  // namespace
 
 void check_dimension(std::uint32_t dimension) {
-  if (dimension < 1 || dimension > max_dimension) {
-    throw InputError(
-        fmt::format("the dimension must be 1 to {}, not {}", max_dimension, dimension));
-  }
+  require_within("the dimension", dimension, 1U, max_dimension);
 }
 
 BuiltInFunction::BuiltInFunction(RealFunction function, std::uint32_t dimension)

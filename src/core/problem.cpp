@@ -4,13 +4,12 @@
 #include <ecga/problem.hpp>
 
 #include "core/length.hpp"
+#include "core/within.hpp"
 
 namespace ecga {
 
 void check_length(std::uint32_t length, std::string_view what) {
-  if (length < 1 || length > max_length) {
-    throw InputError(fmt::format("{} must be 1 to {}, not {}", what, max_length, length));
-  }
+  require_within(what, length, 1U, max_length);
 }
 
 Score score(const Problem& problem, const std::string& solution) {

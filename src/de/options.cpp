@@ -11,6 +11,7 @@
 #include "core/names.hpp"
 #include "core/stop_rules.hpp"
 #include "core/text.hpp"
+#include "core/within.hpp"
 #include "problems/real_functions.hpp"
 
 namespace ecga {
@@ -114,11 +115,8 @@ DeOptions settle(const RealProblem& problem, DeOptions options) {
     throw InputError(fmt::format("the weight of {} must be above 0 and at most {}, not {}",
                                  to_string(options.strategy), most, options.weight));
   }
-  const double rate = options.crossover.value_or(adapts ? 0.5 : 0.9);
-  if (!holds({0, 1}, rate)) {
-    throw InputError(fmt::format("the crossover rate must be 0 to 1, not {}", rate));
-  }
-  options.crossover = rate;
+  options.crossover = options.crossover.value_or(adapts ? 0.5 : 0.9);
+  require_within("the crossover rate", *options.crossover, 0.0, 1.0);
   return options;
 }
 

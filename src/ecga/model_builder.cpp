@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/names.hpp"
+#include "core/within.hpp"
 #include "ecga/cached_search.hpp"
 #include "ecga/counting_cache.hpp"
 #include "ecga/reference_search.hpp"
@@ -49,10 +50,7 @@ Search parse_search(std::string_view name) {
 }
 
 void validate(const ModelOptions& options) {
-  if (options.partners < 1 || options.partners > max_partners) {
-    throw InputError(fmt::format("the number of partners must be 1 to {}, not {}", max_partners,
-                                 options.partners));
-  }
+  require_within("the number of partners", options.partners, 1U, max_partners);
 }
 
 void require_memory(const Backend& backend, const Workload& workload, std::string_view what) {

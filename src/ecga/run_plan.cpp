@@ -8,6 +8,7 @@
 
 #include "core/length.hpp"
 #include "core/stop_rules.hpp"
+#include "core/within.hpp"
 #include "ecga/model_builder.hpp"
 
 namespace ecga {
@@ -26,10 +27,7 @@ std::uint32_t first_population(std::uint32_t length, const RunOptions& options) 
   check_length(length);
   const std::uint32_t population =
       options.population.value_or(default_population(length, options.model.search));
-  if (population < 1 || population > max_population) {
-    throw InputError(
-        fmt::format("the population must be 1 to {}, not {}", max_population, population));
-  }
+  require_within("the population", population, 1U, max_population);
   if (options.tournament < 1) {
     throw InputError("the tournament size must be at least 1");
   }
@@ -38,10 +36,7 @@ std::uint32_t first_population(std::uint32_t length, const RunOptions& options) 
         "a tournament of {} is larger than the population of {}{}", options.tournament, population,
         options.population ? "" : ", the default for this length: give a larger one"));
   }
-  if (!(options.crossover >= 0) || options.crossover > 1) {
-    throw InputError(
-        fmt::format("the crossover probability must be 0 to 1, not {}", options.crossover));
-  }
+  require_within("the crossover probability", options.crossover, 0.0, 1.0);
   if (options.tournament == 1 && population > 1 && !has_limit(options.stop)) {
     throw InputError(
         "a tournament of 1 selects nothing, so the run would never converge: give it a limit on "

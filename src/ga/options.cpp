@@ -1,12 +1,10 @@
-#include <fmt/format.h>
-
 #include <array>
-#include <ecga/error.hpp>
 #include <ecga/run.hpp>
 
 #include "core/length.hpp"
 #include "core/names.hpp"
 #include "core/stop_rules.hpp"
+#include "core/within.hpp"
 #include "ga/simple_ga.hpp"
 
 namespace ecga {
@@ -15,14 +13,6 @@ namespace {
 constexpr std::array<std::string_view, 4> selection_names{"tournament", "truncation", "rank",
                                                           "roulette"};
 constexpr std::array<std::string_view, 3> recombination_names{"one-point", "two-point", "uniform"};
-
-template <class Number>
-void require_within(std::string_view what, Number value, Number least, Number most,
-                    std::string_view why = {}) {
-  if (!(value >= least) || value > most) {
-    throw InputError(fmt::format("{} must be {} to {}{}, not {}", what, least, most, why, value));
-  }
-}
 
 }  // namespace
 

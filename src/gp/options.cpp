@@ -11,6 +11,7 @@
 #include "core/names.hpp"
 #include "core/stop_rules.hpp"
 #include "core/text.hpp"
+#include "core/within.hpp"
 #include "gp/forest.hpp"
 #include "gp/packed.hpp"
 
@@ -96,11 +97,8 @@ void settle_functions(const Cases& cases, GpOptions& options) {
 template <class T>
 void settle_within(std::optional<T>& option, std::string_view name, std::type_identity_t<T> usual,
                    std::type_identity_t<T> least, std::type_identity_t<T> most) {
-  const T value = option.value_or(usual);
-  if (!(value >= least) || value > most) {
-    throw InputError(fmt::format("{} must be {} to {}, not {}", name, least, most, value));
-  }
-  option = value;
+  option = option.value_or(usual);
+  require_within(name, *option, least, most);
 }
 
 void refuse_if(bool is_given, std::string_view option, std::string_view users) {
