@@ -17,6 +17,14 @@ bool lists(const Json& list, const Json& value) {
   return std::ranges::find(list, value) != list.end();
 }
 
+bool add_once(Json& list, const Json& value) {
+  const bool is_new = !lists(list, value);
+  if (is_new) {
+    list.push_back(value);
+  }
+  return is_new;
+}
+
 /// Such as "--max-seconds 2" or "no --target".
 std::string as_flag(std::string name, const Json& value) {
   name = name == requested_population ? "population" : name;
@@ -63,11 +71,13 @@ bool has_shape(const Json& json) {
       return false;
     }
   }
+  const Json versions = json.value("versions", Json::array());
   const auto is_file = [&](const Json& file) {
     return has(file, "path", string) && file.contains("instance") && file.contains("length") &&
            has(file, "sense", string) && has(file, "problem_name", string);
   };
-  return std::ranges::all_of(json["files"], is_file) &&
+  return versions.is_array() && std::ranges::all_of(versions, &Json::is_string) &&
+         std::ranges::all_of(json["files"], is_file) &&
          std::ranges::all_of(json["hardware"],
                              [&](const Json& machine) { return has(machine, "device", string); });
 }
@@ -110,6 +120,7 @@ Manifest::Manifest(std::string_view command, const Study& study, const Json& fil
   json_ = {{"schema", json_schema},
            {"command", command},
            {"version", ECGA_VERSION},
+           {"versions", Json::array({ECGA_VERSION})},
            {"options", {{"seed", or_null(study.seed)}}},
            {"grid", grid},
            {"settings", study.settings.size()},
@@ -140,13 +151,13 @@ Manifest::Manifest(const std::filesystem::path& path) {
   if (!json_.contains("schema") || !has_shape(json_)) {
     file.fail("it is not the manifest of a sweep or a bisection");
   }
+  json_.emplace("versions", Json::array({json_["version"]}));
 }
 
 std::string Manifest::succeed(const Manifest& old, const RunRows& rows) {
   const Json& was = old.json_;
-  if (was["command"] != json_["command"] || was["version"] != json_["version"]) {
-    throw InputError(fmt::format("it holds the runs of 'ecga {}' at version {}",
-                                 to_cell(was["command"]), to_cell(was["version"])));
+  if (was["command"] != json_["command"]) {
+    throw InputError(fmt::format("it holds the runs of 'ecga {}'", to_cell(was["command"])));
   }
   if (json_["options"]["seed"].is_null()) {
     json_["options"]["seed"] = old.seed();
@@ -177,9 +188,11 @@ std::string Manifest::succeed(const Manifest& old, const RunRows& rows) {
           fmt::format("{} in place of {}", as_flag(name, now), as_flag(name, before)));
     }
   }
-  const Json hardware = std::exchange(json_["hardware"], was["hardware"]);
-  for (const Json& machine : hardware) {
-    add_hardware(machine);
+  json_["version"] = was["version"];
+  for (const char* list : {"versions", "hardware"}) {
+    for (const Json& item : std::exchange(json_[list], was[list])) {
+      add_once(json_[list], item);
+    }
   }
   return fmt::format("{}", fmt::join(changes, ", and "));
 }
@@ -190,13 +203,7 @@ void Manifest::draw_seed_if_none() {
   }
 }
 
-bool Manifest::add_hardware(const Json& hardware) {
-  const bool is_new = !lists(json_["hardware"], hardware);
-  if (is_new) {
-    json_["hardware"].push_back(hardware);
-  }
-  return is_new;
-}
+bool Manifest::add_hardware(const Json& hardware) { return add_once(json_["hardware"], hardware); }
 
 std::uint64_t Manifest::seed() const { return json_["options"]["seed"]; }
 

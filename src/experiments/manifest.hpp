@@ -26,9 +26,9 @@ class Manifest {
   /// Throws InputError unless the file is a manifest.
   explicit Manifest(const std::filesystem::path& path);
 
-  /// Takes over from the manifest of rows that are already there: gains its hardware, and its seed
-  /// if this one has none. Returns how the grid has changed, or nothing. Throws InputError if those
-  /// rows are not part of this study.
+  /// Takes over from the manifest of rows that are already there: gains its versions and hardware,
+  /// and its seed if this one has none. Returns how the grid has changed, or nothing. Throws
+  /// InputError if those rows are not part of this study.
   std::string succeed(const Manifest& old, const RunRows& rows);
 
   void draw_seed_if_none();

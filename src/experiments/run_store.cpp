@@ -92,6 +92,10 @@ std::vector<std::string> RunStore::notes() {
     notes.push_back(
         fmt::format("the times are of different devices: {}", fmt::join(devices, "; ")));
   }
+  if (const auto versions = manifest_.json()["versions"].get<Cells>(); versions.size() > 1) {
+    notes.push_back(fmt::format("different versions of ecga have worked on this study: {}",
+                                fmt::join(versions, ", ")));
+  }
   return notes;
 }
 
