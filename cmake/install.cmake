@@ -33,5 +33,5 @@ install(DIRECTORY include/ecga TYPE INCLUDE)
 install(EXPORT ecga NAMESPACE ecga:: FILE ecga-targets.cmake DESTINATION ${ecga_package})
 configure_file(cmake/ecga-config.cmake.in package/ecga-config.cmake @ONLY)
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/ecga-config-version.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${ecga_package})

@@ -83,11 +83,12 @@ std::string advice_to_rename(std::string_view number) {
 
 class NumberReader {
  public:
-  NumberReader(const TextFile& file, const std::vector<std::string>& ignored, const NumberUse& use)
+  NumberReader(const TextFile& file, const NumberOptions& options, OptionStyle style)
       : file_(file),
-        ignored_(ignored),
-        use_(use),
-        outline_(find_number_outline(file, use.target)),
+        ignored_(options.ignore_columns),
+        target_(options.target_column),
+        style_(style),
+        outline_(find_number_outline(file, options.target_column)),
         columns_(outline_.columns.size()) {
     refuse_names_in_row();
     check_ignored();
@@ -121,7 +122,7 @@ class NumberReader {
       return;
     }
     for (const std::string_view cell : first.cells) {
-      if ((cell == use_.target || std::ranges::count(ignored_, cell) > 0) && parse_number(cell)) {
+      if ((cell == target_ || std::ranges::count(ignored_, cell) > 0) && parse_number(cell)) {
         file_.fail(first.line,
                    advice_to_rename(cell) + "; with no header, the columns are x0, x1 and so on");
       }
@@ -305,17 +306,17 @@ class NumberReader {
   [[nodiscard]] std::string option_to_ignore(std::size_t place) const {
     std::vector<std::string> names = ignored_;
     for (std::size_t other = 0; other < columns_.size(); ++other) {
-      if (other == place || (columns_[other].kept && name(other) != use_.target &&
+      if (other == place || (columns_[other].kept && name(other) != target_ &&
                              outline_.columns[other].content == Content::text)) {
         names.push_back(name(other));
       }
     }
     const std::size_t left = kept_ - (names.size() - ignored_.size());
-    if (name(place) == use_.target || left < (use_.target.empty() ? 1U : 2U)) {
+    if (name(place) == target_ || left < (target_.empty() ? 1U : 2U)) {
       return "";
     }
-    return use_.by_keywords ? keyword_to_ignore(std::move(names))
-                            : flag_to_ignore(std::move(names));
+    return style_ == OptionStyle::keywords ? keyword_to_ignore(std::move(names))
+                                           : flag_to_ignore(std::move(names));
   }
 
   [[noreturn]] void fail(std::size_t line, std::size_t place, std::string_view cause) const {
@@ -386,7 +387,8 @@ class NumberReader {
 
   const TextFile& file_;
   const std::vector<std::string>& ignored_;
-  NumberUse use_;
+  std::string_view target_;
+  OptionStyle style_;
   NumberOutline outline_;
   std::vector<Column> columns_;
   std::size_t kept_ = 0;
@@ -398,16 +400,15 @@ class NumberReader {
 }  // namespace
 }  // namespace table
 
-NumberTable read_numbers(const std::filesystem::path& path, const std::vector<std::string>& ignored,
-                         const NumberUse& use) {
+NumberTable read_numbers(const std::filesystem::path& path, const NumberOptions& options,
+                         OptionStyle style) {
   TextFile file(path);
   file.ensure_utf8();
-  return table::NumberReader(file, ignored, use).read();
+  return table::NumberReader(file, options, style).read();
 }
 
-NumberTable read_numbers(const std::filesystem::path& path,
-                         const std::vector<std::string>& ignored) {
-  return read_numbers(path, ignored, {});
+NumberTable read_numbers(const std::filesystem::path& path, const NumberOptions& options) {
+  return read_numbers(path, options, OptionStyle::flags);
 }
 
 }  // namespace ecga

@@ -21,7 +21,7 @@ struct NamedExpression;
 }  // namespace genetic
 
 struct RegressionOptions {
-  std::string target_column{};   ///< The one to predict from the others. Empty takes the last.
+  std::string target_column{};   ///< The one to predict from the others. It must be given.
   double held_out = 0.2;         ///< The share of the rows that the search never sees.
   std::uint64_t split_seed = 0;  ///< Chooses those rows.
 };
@@ -33,7 +33,7 @@ class GpProblem {
   /// where it is a square. Throws InputError for an unknown name, or a size that it cannot have.
   explicit GpProblem(std::string_view name, std::optional<std::uint32_t> cases = {});
   /// Throws InputError for an unknown column, a number that a float cannot hold, and too few rows.
-  explicit GpProblem(const NumberTable& table, const RegressionOptions& options = {});
+  GpProblem(const NumberTable& table, const RegressionOptions& options);
 
   /// Such as "sextic, 128 cases". A table's has a hash of its content.
   [[nodiscard]] const std::string& name() const;
@@ -108,10 +108,9 @@ struct GpOptions {
   std::optional<std::uint32_t> tournament{};  ///< For trees. The default is 7.
   std::optional<double> crossover{};          ///< For trees. The default is 0.85.
   std::optional<double> mutation{};  ///< For trees. The default is 0.1; the rest are copied.
-  std::optional<double>
-      step{};  ///< For linear programs: how fast they learn. The default is 0.004.
+  std::optional<double> step{};      ///< How fast linear programs learn. The default is 0.004.
   GpEngine engine = GpEngine::automatic;
-  /// An exact fit is the default target. Where there is no limit, a run ends once it stalls.
+  /// An exact fit ends a run. Where there is no limit, it also ends once it stalls.
   StopRules stop{};
   std::optional<std::uint64_t> seed{};  ///< Without it a seed is drawn.
 };

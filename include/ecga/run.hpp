@@ -35,7 +35,7 @@ struct PhaseSeconds {
 
 /// A run so far. Counts and times include earlier attempts with smaller populations, and
 /// `generations` counts the models built and sampled.
-struct Progress : Standing {
+struct RunProgress : Standing {
   std::uint32_t population = 0;
   std::uint32_t restarts = 0;
   std::string best_solution{};
@@ -45,15 +45,15 @@ struct Progress : Standing {
   std::uint64_t population_hash = 0;  ///< Of the last population, and 0 until the run has ended.
 };
 
-using RunResult = ResultOf<Progress>;
+using RunResult = ResultOf<RunProgress>;
 
 /// Called after each population has been evaluated, the random ones too.
-using Observer = ObserverOf<Progress>;
+using RunObserver = ObserverOf<RunProgress>;
 
 /// Runs ECGA. Throws InputError, before it allocates, for options that make no run and for a run
 /// that cannot fit in memory.
 [[nodiscard]] RunResult run(Engine& engine, const Problem& problem, const RunOptions& options = {},
-                            const std::vector<Observer>& observers = {},
+                            const std::vector<RunObserver>& observers = {},
                             const CheckpointOptions& checkpoints = {});
 
 /// The population that a run starts with when it is given none.

@@ -24,10 +24,16 @@ struct NumberTable {
   std::vector<std::vector<double>> columns{};
 };
 
-/// Reads a table of numbers as a spreadsheet saves it, but for the columns named in `ignored`,
-/// which may hold anything. Without a header the columns are x0, x1 and so on. Throws an InputError
-/// that names the file, the line, the column and the cause.
+struct NumberOptions {
+  /// If it is given, a line with this name above numbers is the header, even where its other names
+  /// are numbers.
+  std::string target_column{};
+  std::vector<std::string> ignore_columns{};  ///< They are left out, and may hold anything.
+};
+
+/// Reads a table of numbers as a spreadsheet saves it. Without a header the columns are x0, x1 and
+/// so on. Throws an InputError that names the file, the line, the column and the cause.
 [[nodiscard]] NumberTable read_numbers(const std::filesystem::path& path,
-                                       const std::vector<std::string>& ignored = {});
+                                       const NumberOptions& options = {});
 
 }  // namespace ecga

@@ -327,6 +327,7 @@ nb::tuple model(const nb::dict& engine_options, nb::handle data, const nb::dict&
       return Json();
     }
     Json fields = engine_fields(engine);
+    fields["schema"] = json_schema;
     fields["seconds"] = watch.seconds();
     fields["rows"] = table.rows.count();
     fields["columns"] = table.rows.length();

@@ -10,7 +10,7 @@ from ecga import _core, problems
 from ecga._errors import InputError
 from ecga._function import Function, scorer
 from ecga._notes import from_notes, to_notes
-from ecga._options import plain
+from ecga._options import minimizes, plain
 
 MAX_LENGTH = 2**24
 # An exception in a function loses its generation, and with it the save at the run's end.
@@ -51,6 +51,15 @@ def _refuse_earlier_run(path: Path) -> None:
         raise InputError(f"{str(path)!r} exists: pass it as resume, remove it or choose another")
 
 
+def _refuse_original_rules(notes: dict[str, str]) -> None:
+    """Without the rules of the original ECGA, which Python lacks, it would be another run."""
+    for flag, usual in (("linkage", "on"), ("until", "target")):
+        if notes.get(flag, usual) != usual:
+            raise InputError(
+                f"the checkpoint's run has --{flag} {notes[flag]}: resume it with the program"
+            )
+
+
 def _notes_of(problem: problems.Problem) -> dict[str, str]:
     notes = to_notes(problem._flags)
     if notes.pop("minimize", None):
@@ -74,10 +83,8 @@ def take_fitness(
     problem = options.pop("problem")
     size = "dimension" if "dimension" in options else "length"
     settings = {key: options.pop(key, None) for key in (size, "minimize", "per_row", "arrays")}
-    if (maximize := options.pop("maximize", None)) is not None:
-        if settings["minimize"] == maximize:
-            raise InputError("maximize contradicts minimize")
-        settings["minimize"] = not maximize
+    settings["minimize"] = minimizes(settings["minimize"], options.pop("maximize", None))
+    _refuse_original_rules(stored.get("notes", {}))
     if problem is None and stored and not stored["of_function"]:
         problem = _stored_problem(stored, size)
 

@@ -12,11 +12,12 @@ from ecga import _core
 from ecga._bits import Bits, array_of, as_bits
 from ecga._errors import InputError
 from ecga._options import Backend, Count, PathLike, Search, given, path_of, take_engine_options
+from ecga._pickles import PickledRecord
 from ecga._results import record
 
 
-@dataclass(frozen=True, eq=False)
-class Model:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(PickledRecord):
     """A marginal product model: the columns, in groups that are independent of each other."""
 
     groups: list[list[int]]
@@ -30,6 +31,7 @@ class Model:
     samples: Bits | None = field(repr=False)
     """The rows that were drawn from the model, if any were asked for."""
     seed: int | None = field(repr=False)
+    schema: int = field(repr=False)
     search: str = field(repr=False)
     seconds: float = field(repr=False)
     backend: Literal["cpu", "cuda"] = field(repr=False)

@@ -50,6 +50,15 @@ def given(options: Mapping[str, object]) -> dict[str, Any]:
     return {name: plain(name, value) for name, value in options.items() if value is not None}
 
 
+def minimizes(minimize: bool | None, maximize: bool | None) -> bool | None:
+    """What the two arguments say together, or None if neither is given."""
+    if maximize is None:
+        return minimize
+    if minimize == maximize:
+        raise InputError("maximize contradicts minimize")
+    return not maximize
+
+
 def path_of(name: str, value: object) -> str:
     """Absolute, since a fitness or a callback may change the working directory."""
     path = plain(name, value)

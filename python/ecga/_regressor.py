@@ -13,6 +13,7 @@ from ecga._errors import InputError
 from ecga._formula import evaluate_formula
 from ecga._gp import Engine, Method, gp
 from ecga._options import Backend, Count, Number
+from ecga._pickles import with_version, without_version
 from ecga._results import GpResult, record
 
 try:
@@ -23,8 +24,6 @@ except ImportError as error:
         "ecga.SymbolicRegressor needs scikit-learn 1.6 or later: "
         "run pip install 'scikit-learn>=1.6', or call ecga.gp, which does without"
     ) from error
-
-PICKLE_VERSION = 1
 
 
 class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -103,7 +102,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     # A pickle holds plain data, so that it outlives changes in this package and in NumPy.
     def __getstate__(self) -> dict[str, Any]:
-        state: dict[str, Any] = self.__dict__ | {"version": PICKLE_VERSION}
+        state = with_version(self.__dict__)
         if "result_" in state:
             state["result_"] = dataclasses.asdict(state["result_"])
         if "feature_names_in_" in state:
@@ -111,11 +110,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        state = dict(state)
-        if (version := state.pop("version")) > PICKLE_VERSION:
-            raise InputError(
-                f"the pickle has version {version}, but this ecga reads up to {PICKLE_VERSION}"
-            )
+        state = without_version(state)
         if "result_" in state:
             state["result_"] = record(GpResult, state["result_"])
         if "feature_names_in_" in state:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecga._bits import Bits, bits_of_text
+from ecga._pickles import PickledRecord
 
 Solution = TypeVar("Solution")
 Record = TypeVar("Record")
@@ -25,7 +26,7 @@ _SHOWN = (
 )
 
 
-class _Brief:
+class _Brief(PickledRecord):
     """Its repr leaves out the fields that would bury the rest."""
 
     def __repr__(self) -> str:
@@ -33,10 +34,12 @@ class _Brief:
         return f"{type(self).__name__}({', '.join(fields)}, ...)"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Progress(_Brief, Generic[Solution]):
     """A run so far, as a callback gets it."""
 
+    schema: int
+    optimiser: str
     generation: int
     evaluations: int
     best_fitness: float
@@ -45,10 +48,12 @@ class Progress(_Brief, Generic[Solution]):
     seconds: float
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Result(_Brief, Generic[Solution]):
     """A finished run."""
 
+    schema: int
+    optimiser: str
     best_fitness: float
     """The best ever evaluated, or the error of gp's formula. An int where fitness is exact."""
     best_solution: Solution
@@ -65,7 +70,7 @@ class Result(_Brief, Generic[Solution]):
     seconds: float
     seed: int
     backend: Literal["cpu", "cuda"]
-    problem: str
+    problem_name: str
     length: int
     sense: Literal["max", "min"]
     device: str
@@ -75,7 +80,7 @@ class Result(_Brief, Generic[Solution]):
     peak_memory_bytes: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Linkage:
     groups: list[list[int]]
     """The variables that the last model links."""
@@ -85,7 +90,7 @@ class _Linkage:
     """How many of them are among the groups."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Evolution(_Linkage):
     population: int
     restarts: int
@@ -94,7 +99,7 @@ class _Evolution(_Linkage):
     sample_seconds: float
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RunProgress(_Evolution, Progress[Bits]):
     """The progress of ecga.run."""
 
@@ -102,7 +107,7 @@ class RunProgress(_Evolution, Progress[Bits]):
     cost: float | None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RunResult(_Evolution, Result[Bits]):
     """The result of ecga.run."""
 
@@ -113,7 +118,7 @@ class RunResult(_Evolution, Result[Bits]):
     population_hash: str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class SolveProgress(Progress[Bits]):
     """The progress of ecga.solve."""
 
@@ -121,7 +126,7 @@ class SolveProgress(Progress[Bits]):
     partial_evaluations: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class SolveResult(_Linkage, Result[Bits]):
     """The result of ecga.solve. Its groups may overlap."""
 
@@ -132,7 +137,7 @@ class SolveResult(_Linkage, Result[Bits]):
     """Changes that were priced from those terms."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GaProgress(Progress[Bits]):
     """The progress of ecga.ga."""
 
@@ -140,7 +145,7 @@ class GaProgress(Progress[Bits]):
     population_best: float
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GaResult(Result[Bits]):
     """The result of ecga.ga."""
 
@@ -155,7 +160,7 @@ class GaResult(Result[Bits]):
     population_hash: str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DeProgress(Progress[NDArray[np.float64]]):
     """The progress of ecga.de."""
 
@@ -165,7 +170,7 @@ class DeProgress(Progress[NDArray[np.float64]]):
     runs_going: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DeRun(_Brief):
     """One of several independent runs. Its seed repeats it alone."""
 
@@ -178,7 +183,7 @@ class DeRun(_Brief):
     seed: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DeResult(Result[NDArray[np.float64]]):
     """The result of ecga.de. Of several runs, it has the best's best and the longest's counts."""
 
@@ -195,7 +200,7 @@ class DeResult(Result[NDArray[np.float64]]):
     """None unless `runs` was given."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class _Formula:
     formula: str
     """In Python's syntax, as SymPy parses it. It is also the best solution."""
@@ -207,14 +212,14 @@ class _Formula:
     restarts: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GpProgress(_Formula, Progress[str]):
     """The progress of ecga.gp."""
 
     mean_size: float
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GpResult(_Formula, Result[str]):
     """The result of ecga.gp. Its best fitness is the formula's error on the cases that it saw."""
 

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 from ecga import _core
 from ecga._bits import Bits, array_of, as_bits, bits_of_text
 from ecga._errors import InputError
-from ecga._options import Count, PathLike, given, path_of
+from ecga._options import Count, PathLike, given, minimizes, path_of
+from ecga._pickles import with_version, without_version
 
 __all__ = [
     "NK",
@@ -37,7 +38,10 @@ Format: TypeAlias = Literal["cnf", "wcnf", "maxcut", "orlib", "qubo", "nk", "spi
 
 
 class Problem:
-    """What all problems have. Calling one is the same as ecga.evaluate."""
+    """What all problems have. Calling one is the same as ecga.evaluate.
+
+    It is for annotations and isinstance. Make one of the classes below, or pass a function.
+    """
 
     name: str
     """One line that tells this instance from every other."""
@@ -68,10 +72,10 @@ class Problem:
 
     # A pickle holds the flags alone, so a file is read again.
     def __getstate__(self) -> dict[str, Any]:
-        return self._flags
+        return with_version(self._flags)
 
-    def __setstate__(self, flags: dict[str, Any]) -> None:
-        Problem.__init__(self, **flags)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Problem.__init__(self, **without_version(state))
 
 
 class _Suite(Problem):
@@ -215,7 +219,7 @@ class File(Problem):
     Args:
         format: By default the content or the extension decides.
         instance: Which of a file's several, from 1.
-        minimize: By default the format decides.
+        minimize, maximize: By default the format decides.
     """
 
     def __init__(
@@ -225,7 +229,9 @@ class File(Problem):
         format: Format | None = None,
         instance: Count | None = None,
         minimize: bool | None = None,
+        maximize: bool | None = None,
     ) -> None:
+        minimize = minimizes(minimize, maximize)
         super().__init__(
             file=path_of("path", path), format=format, instance=instance, minimize=minimize
         )
@@ -237,7 +243,7 @@ class Source(Problem):
     Args:
         length: The number of bits, for fitness(ecga::Bits).
         dimension: The number of reals instead, for fitness(ecga::Reals), which is minimised.
-        minimize: A fitness of bits is maximised by default.
+        minimize, maximize: A fitness of bits is maximised by default.
     """
 
     def __init__(
@@ -247,9 +253,11 @@ class Source(Problem):
         *,
         dimension: Count | None = None,
         minimize: bool | None = None,
+        maximize: bool | None = None,
     ) -> None:
         if (length is None) == (dimension is None):
             raise InputError("a source needs either length, for bits, or dimension, for reals")
+        minimize = minimizes(minimize, maximize)
         if dimension is not None and minimize not in (None, True):
             raise InputError("a fitness of reals is always minimised")
         super().__init__(

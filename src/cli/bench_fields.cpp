@@ -18,7 +18,7 @@ Json counting_fields(const bench::CountingTiming& timing) {
 }
 
 Json case_fields(const BenchCase& item, Search search, std::uint32_t population) {
-  return {{"problem", item.problem},
+  return {{"problem_name", item.problem},
           {"length", item.length},
           {"search", to_string(search)},
           {"population", population}};

@@ -118,7 +118,7 @@ void GenerationReport::print(const Evolution& evolution, Backend& backend,
       cli::print(text);
     }
   };
-  const Progress& progress = evolution.standing();
+  const RunProgress& progress = evolution.standing();
   if (model_ && !progress.model.groups.empty()) {
     write(model_text(progress.model));
   }

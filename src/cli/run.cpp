@@ -16,14 +16,14 @@
 namespace ecga::cli {
 namespace {
 
-std::string population_text(const Progress& progress) {
+std::string population_text(const RunProgress& progress) {
   const std::string size = format_count(progress.population);
   return progress.restarts == 0
              ? size
              : fmt::format("{}, after {}", size, counted(progress.restarts, "restart"));
 }
 
-std::string time_text(const Progress& progress) {
+std::string time_text(const RunProgress& progress) {
   const auto part = [&](double seconds) {
     return fmt::format("{} ({:.0f}%)", format_seconds(seconds),
                        100 * seconds / std::max(progress.seconds, 1e-9));
@@ -52,7 +52,7 @@ void run_ecga(const Arguments& given) {
   Engine engine(read_engine_options(arguments));
   Evolution evolution(engine, *problem, options, variant);
 
-  const Progress& progress = evolution.standing();
+  const RunProgress& progress = evolution.standing();
   const Groups& groups = progress.model.groups;
   const Groups blocks = problem->true_groups();
   const auto observe = [&](ProgressLine& line) {

@@ -33,9 +33,9 @@ Json sweep_fields(const Study& study, const SweepResult& result) {
                 {"infeasible", swept.infeasible},
                 {"best_fitness", swept.best_fitness},
                 {"mean_fitness", or_null(swept.mean_fitness)},
-                {"generations", mean(swept.generations)},
-                {"evaluations", mean(swept.evaluations)},
-                {"seconds", mean(swept.seconds)},
+                {"mean_generations", mean(swept.generations)},
+                {"mean_evaluations", mean(swept.evaluations)},
+                {"mean_seconds", mean(swept.seconds)},
                 {"error", swept.failed > 0 ? Json(swept.error) : Json()}});
     if (swept.setting.optimiser == "gp") {
       row["mean_held_out_error"] = or_null(swept.mean_held_out_error);

@@ -92,7 +92,7 @@ void Evolution::finish() { progress().population_hash = backend_.population_hash
 
 void Evolution::start(std::uint32_t population) {
   const Stopwatch watch;
-  Progress& progress = this->progress();
+  RunProgress& progress = this->progress();
   progress.population = population;
   progress.model = {};
   backend_.prepare(problem_, workload(population));
@@ -107,7 +107,7 @@ void Evolution::start(std::uint32_t population) {
 }
 
 bool Evolution::generation(const StopSignal& stop) {
-  Progress& progress = this->progress();
+  RunProgress& progress = this->progress();
   Stopwatch watch;
 
   backend_.select({.seed = progress.seed, .epoch = epoch() + 1, .size = options_.tournament});
@@ -147,7 +147,7 @@ Recipe Evolution::next_recipe(Partition partition) const {
 }
 
 void Evolution::sample(Recipe recipe) {
-  Progress& progress = this->progress();
+  RunProgress& progress = this->progress();
   state_.recipe = std::move(recipe);
   const Fittest fittest = backend_.sample(state_.recipe);
   progress.population_best = problem_.fitness(fittest.score);
@@ -217,7 +217,7 @@ std::optional<StopReason> Evolution::exhausted() const {
 }
 
 RunResult run(Engine& engine, const Problem& problem, const RunOptions& options,
-              const std::vector<Observer>& observers, const CheckpointOptions& checkpoints) {
+              const std::vector<RunObserver>& observers, const CheckpointOptions& checkpoints) {
   return Evolution(engine, problem, options).complete(observers, checkpoints);
 }
 

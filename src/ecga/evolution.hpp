@@ -10,7 +10,7 @@
 
 namespace ecga {
 
-/// With the Progress and the copied winners, all that a run needs to go on.
+/// With the RunProgress and the copied winners, all that a run needs to go on.
 struct RunState {
   Recipe recipe;              ///< Of the present population.
   Score attempt_best = 0;     ///< The best score since the last random population,
@@ -37,7 +37,7 @@ void keep(const Fields& fields, RunOptions& options);
 
 /// One run of ECGA. While an observer is called on a population with a model, the engine's back end
 /// still holds the winners that the model was built from.
-class Evolution final : public OptimiserOf<Progress> {
+class Evolution final : public OptimiserOf<RunProgress> {
  public:
   using Options = RunOptions;
   /// A change to what is saved, or to the strings that a recipe stands for, needs a new version.

@@ -38,7 +38,7 @@ void keep(const Fields& fields, Recipe& recipe) {
 }
 
 /// The one list of what is stored, for writing and reading alike.
-void keep(const Fields& fields, Progress& progress, RunState& state) {
+void keep(const Fields& fields, RunProgress& progress, RunState& state) {
   fields.keep("population", progress.population);
   fields.keep("restarts", progress.restarts);
   fields.keep("best_solution", progress.best_solution);
@@ -129,7 +129,7 @@ void Evolution::put_options(const Fields& fields) const {
 }
 
 void Evolution::put_progress(const Fields& fields) const {
-  const Progress& progress = standing();
+  const RunProgress& progress = standing();
   fields.put("population", progress.population);
   fields.put("restarts", progress.restarts);
   fields.put("population_best", progress.population_best);
@@ -141,7 +141,7 @@ void Evolution::put_progress(const Fields& fields) const {
 }
 
 void Evolution::put_result(const Fields& fields) const {
-  const Progress& progress = standing();
+  const RunProgress& progress = standing();
   fields.put("population", progress.population);
   fields.put("restarts", progress.restarts);
   PhaseSeconds phases = progress.phases;
@@ -152,7 +152,7 @@ void Evolution::put_result(const Fields& fields) const {
 }
 
 void Evolution::save(const Fields& fields, std::string& bulk) const {
-  Progress progress = standing();
+  RunProgress progress = standing();
   RunState state = state_;
   keep(fields, progress, state);
   if (const std::uint32_t count = copied_count(state_.recipe); count > 0) {
@@ -163,7 +163,7 @@ void Evolution::save(const Fields& fields, std::string& bulk) const {
 }
 
 void Evolution::restore(const Fields& fields, std::string_view bulk) {
-  Progress& progress = this->progress();
+  RunProgress& progress = this->progress();
   keep(fields, progress, state_);
   const Recipe& recipe = state_.recipe;
   const std::uint32_t length = problem_.length();

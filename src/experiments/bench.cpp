@@ -162,7 +162,7 @@ RunTiming time_runs(const EngineOptions& engine_options, const Problem& problem,
   for (std::uint32_t repeat = 0; repeat < repeats; ++repeat) {
     Evolution evolution(engine, problem, options);
     multiply_adds = 0;
-    results.push_back(evolution.complete({[&](const Progress& /*progress*/) {
+    results.push_back(evolution.complete({[&](const RunProgress& /*progress*/) {
       multiply_adds += floor_multiply_adds(evolution.state().recipe, options.tournament);
       return Verdict::proceed;
     }}));

@@ -32,7 +32,7 @@ class Rivals {
   }
 
   /// Of the winners that the back end holds, whose exact model is in `progress`.
-  std::vector<ComparedModel> build(std::uint32_t run, const Progress& progress,
+  std::vector<ComparedModel> build(std::uint32_t run, const RunProgress& progress,
                                    const StopSignal& stop) {
     std::vector<ComparedModel> models;
     for (std::size_t i = 0; i < builders_.size(); ++i) {
@@ -174,7 +174,7 @@ Comparison compare_models(Engine& engine, const Problem& problem, const CompareO
   for (std::uint32_t done = 0; done < options.runs && !comparison.interrupted; ++done) {
     Rivals rivals(backend_of(engine), problem, comparison.searches, driver.model.partners);
     const StopSignal stop(rules.interrupt, seconds);
-    const Observer observer = [&](const Progress& progress) {
+    const RunObserver observer = [&](const RunProgress& progress) {
       if (progress.generations == 0) {
         return Verdict::proceed;
       }

@@ -97,7 +97,7 @@ Json comparison_fields(const Engine& engine, const Problem& problem, const Setti
   const std::size_t blocks = problem.true_groups().size();
   Json fields;
   fields["schema"] = json_schema;
-  fields["problem"] = problem.name();
+  fields["problem_name"] = problem.name();
   fields["length"] = problem.length();
   fields["population"] = comparison.population;
   fields["seed"] = comparison.seed;

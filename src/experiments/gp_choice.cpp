@@ -57,8 +57,8 @@ std::shared_ptr<const GpProblem> make_problem(const GpChoice& choice,
     return std::make_shared<GpProblem>(choice.problem, choice.cases);
   }
   const NumberTable table = read_numbers(
-      choice.data, choice.ignore_columns,
-      {.target = choice.target_column, .by_keywords = !target_option.starts_with("--")});
+      choice.data, {.target_column = choice.target_column, .ignore_columns = choice.ignore_columns},
+      target_option.starts_with("--") ? OptionStyle::flags : OptionStyle::keywords);
   try {
     return make_problem(table, choice, target_option);
   } catch (const InputError& error) {

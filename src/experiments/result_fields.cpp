@@ -53,7 +53,7 @@ Json result_fields(const Engine& engine, const Optimiser& optimiser, const Endin
   Json fields;
   fields["schema"] = json_schema;
   fields["optimiser"] = optimiser.format().kind;
-  fields["problem"] = goal.name;
+  fields["problem_name"] = goal.name;
   fields["length"] = goal.length;
   fields["sense"] = goal.sense == Sense::maximize ? "max" : "min";
   fields.update(option_fields(optimiser));

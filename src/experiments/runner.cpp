@@ -144,7 +144,7 @@ bool Runner::interrupted() const {
 
 Json Runner::hardware(std::uint64_t tasks) {
   Json fields = engine_fields(crew_.engine());
-  fields["memory"] = crew_.engine().device().memory;
+  fields["memory_bytes"] = crew_.engine().device().memory;
   fields["jobs"] = std::min<std::uint64_t>(crew_.jobs(), tasks);
   return fields;
 }
@@ -175,7 +175,6 @@ std::optional<RunRow> Runner::make_row(Crew::Worker& worker, const Request& requ
     if (ending.stop_reason == StopReason::interrupted) {
       return std::nullopt;
     }
-    fields["problem_name"] = subject.goal.name;
     const Json solution = fields.at("best_solution");
     if (const Problem* problem = subject.goal.problem) {
       fields["blocks_solved"] = or_null(problem->blocks_solved(solution.get<std::string>()));

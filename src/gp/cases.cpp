@@ -117,9 +117,7 @@ void Cases::survey() {
 Cases table_cases(const NumberTable& table, const RegressionOptions& options) {
   check_table(table);
   const std::vector<std::string_view> names(table.names.begin(), table.names.end());
-  const std::size_t target = options.target_column.empty()
-                                 ? names.size() - 1
-                                 : index_of_name("target column", options.target_column, names);
+  const std::size_t target = index_of_name("target column", options.target_column, names);
   const auto rows = static_cast<std::uint32_t>(table.columns.front().size());
   Cases cases{.is_table = true,
               .needs_waves = true,

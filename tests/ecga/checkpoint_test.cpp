@@ -45,7 +45,7 @@ Trail leave_trail(Engine& engine, const Problem& problem, const RunOptions& opti
   const Scratch scratch;
   const fs::path path = scratch / "run";
   Trail trail;
-  const Observer collect = [&](const Progress&) {
+  const RunObserver collect = [&](const RunProgress&) {
     if (fs::exists(path)) {
       trail.checkpoints.emplace_back(path);
     }
@@ -114,7 +114,7 @@ TEST_P(Resume, GoesOnAfterAGenerationThatWasGivenUp) {
 
   std::atomic<bool> interrupt = false;
   options.stop.interrupt = &interrupt;
-  const Observer raise = [&](const Progress& progress) {
+  const RunObserver raise = [&](const RunProgress& progress) {
     interrupt = progress.generations == 2;
     return Verdict::proceed;
   };
@@ -144,11 +144,11 @@ TEST_P(Resume, TakesUpAFileOfVersion1) {
 
 class Checkpoints : public ::testing::Test {
  protected:
-  RunResult start(const std::vector<Observer>& observers = {}) {
+  RunResult start(const std::vector<RunObserver>& observers = {}) {
     return run(engine, *problem, options, observers, saving);
   }
   [[nodiscard]] ::testing::AssertionResult start_is_refused(std::string_view words) {
-    const Observer never = [](const Progress&) {
+    const RunObserver never = [](const RunProgress&) {
       ADD_FAILURE() << "the run began";
       return Verdict::stop;
     };
@@ -166,7 +166,7 @@ class Checkpoints : public ::testing::Test {
 };
 
 TEST_F(Checkpoints, AreSavedAtTheStartAndTheEndButNotBeforeTheirTime) {
-  start({[&](const Progress& progress) {
+  start({[&](const RunProgress& progress) {
     EXPECT_TRUE(progress.generations == 0 || generations_on_file() == 0);
     return Verdict::proceed;
   }});
@@ -244,7 +244,7 @@ TEST_F(Checkpoints, RefuseBadOptionsBeforeTheRunBegins) {
 TEST_F(Checkpoints, SurviveAFullDisk) {
   saving.seconds = 0;
   std::optional<FullDisk> full;
-  const Observer fill = [&](const Progress& progress) {
+  const RunObserver fill = [&](const RunProgress& progress) {
     if (progress.generations == 2) {
       full.emplace(100);
     }

@@ -49,7 +49,7 @@ auto outcome(const RunResult& result) {
                     result.stop_reason);
 }
 
-RunResult run_trap(const RunOptions& options, const std::vector<Observer>& observers = {}) {
+RunResult run_trap(const RunOptions& options, const std::vector<RunObserver>& observers = {}) {
   Engine engine(one_thread);
   return run(engine, *make_suite_problem({.length = 60, .layout = Layout::shuffled}), options,
              observers);
@@ -138,7 +138,7 @@ TEST_P(RunTest, ReportsTheTrueCountAndTheBestEverEvaluated) {
 
 TEST_P(RunTest, CrossoverKeepsEachGroupsPatternsAndCopiesTheRest) {
   Engine engine(GetParam());
-  const Observer check = [&](const Progress& progress) {
+  const RunObserver check = [&](const RunProgress& progress) {
     if (progress.generations > 0) {
       const BitMatrix winners = backend_of(engine).winners();
       const BitMatrix children = backend_of(engine).strings(0, 1000);
@@ -190,7 +190,7 @@ TEST(Run, RestartsWithTwiceThePopulationOnlyWhenItChoseThePopulation) {
   const auto problem = make_suite_problem({.length = 48, .order = 8});
   const std::uint32_t first = default_population(48, Search::exact);
   std::uint64_t evaluations = 0;
-  const Observer count = [&](const Progress& progress) {
+  const RunObserver count = [&](const RunProgress& progress) {
     EXPECT_EQ(progress.population, first << progress.restarts);
     evaluations += progress.population;
     return Verdict::proceed;
@@ -269,7 +269,7 @@ TEST(Run, StopsAtEachLimitWithoutPassingIt) {
 TEST(Run, AnObserverOrAnInterruptEndsItOnAWholePopulation) {
   const std::uint64_t hash = run_trap({.stop = {.max_generations = 1}, .seed = 1}).population_hash;
   const RunResult observed =
-      run_trap({.seed = 1}, {[](const Progress& progress) {
+      run_trap({.seed = 1}, {[](const RunProgress& progress) {
                  return progress.generations == 1 ? Verdict::stop : Verdict::proceed;
                }});
   EXPECT_EQ(observed.stop_reason, StopReason::observer);
@@ -277,7 +277,7 @@ TEST(Run, AnObserverOrAnInterruptEndsItOnAWholePopulation) {
 
   std::atomic<bool> interrupt = false;
   const RunResult interrupted =
-      run_trap({.stop = {.interrupt = &interrupt}, .seed = 1}, {[&](const Progress& progress) {
+      run_trap({.stop = {.interrupt = &interrupt}, .seed = 1}, {[&](const RunProgress& progress) {
                  interrupt = progress.generations == 1;
                  return Verdict::proceed;
                }});

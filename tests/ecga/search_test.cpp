@@ -115,7 +115,7 @@ TEST_P(SearchTest, EveryModelOfARunEqualsThePlainOne) {
   for (const auto& [suite, tournament] : cases) {
     for (const Search search : fast_searches) {
       int checked = 0;
-      const Observer compare = [&](const Progress& progress) {
+      const RunObserver compare = [&](const RunProgress& progress) {
         if (progress.generations > 0) {
           ++checked;
           EXPECT_EQ(progress.model.groups,

@@ -64,7 +64,7 @@ TEST_P(CompareModels, GivesEachSearchTheWinnersOfAnUndisturbedExactRun) {
   ASSERT_EQ(comparison.searches, (std::vector{Search::exact, Search::gm, Search::screened}));
 
   std::size_t row = 0;
-  const Observer check = [&](const Progress& progress) {
+  const RunObserver check = [&](const RunProgress& progress) {
     if (progress.generations == 0) {
       return Verdict::proceed;
     }

@@ -73,7 +73,7 @@ TEST_F(Sweep, EachRowHasTheFieldsOfARunWithItsSeed) {
   Json fields = result_fields(engine, evolution, evolution.complete({}));
   fields.erase("partners");
   for (const auto& [name, value] : fields.items()) {
-    const std::string& cell = row.text(name == "problem" ? "problem_name" : name);
+    const std::string& cell = row.text(name);
     if (!name.ends_with("seconds") && name != "peak_memory_bytes") {
       EXPECT_EQ(cell, to_cell(value)) << name;
     }

@@ -96,7 +96,7 @@ void table(const char* path) {
 void numbers(const char* path) {
   for (const std::vector<std::string>& ignored : {std::vector<std::string>{}, {"x0"}}) {
     accept_or_refuse([&] {
-      const NumberTable read = read_numbers(path, ignored);
+      const NumberTable read = read_numbers(path, {.ignore_columns = ignored});
       require(!read.columns.empty() && !read.columns[0].empty(), "a table has cells");
       const std::set names(read.names.begin(), read.names.end());
       require(names.size() == read.columns.size() && !names.contains(""),

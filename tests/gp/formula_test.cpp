@@ -20,7 +20,7 @@ std::string text(const Expression& expression) {
 class Sheet {
  public:
   Sheet(double (*target)(double, double, double), bool scaling)
-      : cases_(table_cases(make(target), {.held_out = 0})),
+      : cases_(table_cases(make(target), {.target_column = "f", .held_out = 0})),
         packed_(pack(cases_, scaling, 0.002)),
         judge_(cases_, packed_, {.kernels = cpu_kernels()}) {}
 

@@ -189,7 +189,8 @@ TEST(Gp, LeavesOutAColumnThatNeverVaries) {
   Engine engine = one_thread();
   const NumberTable table{.names = {"k", "x", "y"},
                           .columns = {{2.5, 2.5, 2.5, 2.5}, {1, 2, 3, 4}, {3.5, 4.5, 5.5, 6.5}}};
-  EXPECT_EQ(gp(engine, GpProblem(table, {.held_out = 0}), {.scaling = false, .tune = 0, .seed = 1})
+  EXPECT_EQ(gp(engine, GpProblem(table, {.target_column = "y", .held_out = 0}),
+               {.scaling = false, .tune = 0, .seed = 1})
                 .formula.text(),
             "x + 2.5");
 }
@@ -271,12 +272,15 @@ TEST(Gp, AnswersWithTheMeanWhereNothingBeatsIt) {
   Engine engine = one_thread();
   for (const GpMethod method : methods) {
     const NumberTable flat{.names = {"x", "y"}, .columns = {{1, 2, 3}, {0.1, 0.1, 0.1}}};
-    EXPECT_EQ(gp(engine, GpProblem(flat, {.held_out = 0}), {.method = method}).formula.text(),
+    EXPECT_EQ(gp(engine, GpProblem(flat, {.target_column = "y", .held_out = 0}), {.method = method})
+                  .formula.text(),
               "0.1");
     const NumberTable huge{.names = {"x", "y"}, .columns = {{1, 1}, {1e30, 3e30}}};
     GpOptions options = brief(method, 3);
     options.scaling = false;
-    EXPECT_EQ(gp(engine, GpProblem(huge, {.held_out = 0}), options).formula.text(), "2e+30");
+    EXPECT_EQ(
+        gp(engine, GpProblem(huge, {.target_column = "y", .held_out = 0}), options).formula.text(),
+        "2e+30");
   }
 }
 
@@ -327,8 +331,9 @@ TEST(GpProblem, RefusesWhatItCannotFit) {
     return [=] { return GpProblem(table, options); };
   };
   EXPECT_TRUE(refuses(make(noisy_table(9), {.target_column = "enrgy"}), "'enrgy'"));
-  EXPECT_TRUE(refuses(make(noisy_table(9), {.held_out = 1}), "below 1"));
-  EXPECT_TRUE(refuses(make(noisy_table(2)), "too few"));
+  EXPECT_TRUE(refuses(make(noisy_table(9), {.target_column = "energy", .held_out = 1}), "below 1"));
+  EXPECT_TRUE(refuses(make(noisy_table(2), {.target_column = "energy"}), "too few"));
+  EXPECT_TRUE(refuses(make(noisy_table(9)), "unknown target column ''"));
   EXPECT_TRUE(refuses(make({{"a"}, {{1}}}), "a target and"));
   EXPECT_TRUE(refuses(make({{"a", "a"}, {{1}, {1}}}), "the name 'a'"));
   EXPECT_TRUE(refuses(make({{"a", "b"}, {{1}, {1, 2}}}), "'b' has 2 rows"));

@@ -24,7 +24,7 @@ const Columns clean{{1.5, -2, 3}, {4, 0.25, 1234.5}};
 NumberTable table_of(std::string_view text, const Strings& ignored = {}) {
   const testing::Scratch folder;
   testing::write_file(folder / "t.csv", text);
-  return read_numbers(folder / "t.csv", ignored);
+  return read_numbers(folder / "t.csv", {.ignore_columns = ignored});
 }
 
 ::testing::AssertionResult is_refused(std::string_view text, std::string_view words,
@@ -328,6 +328,13 @@ TEST(NumberTable, KeepsToItsLimits) {
   EXPECT_EQ(table_of(row).names.back(), "x65534");
   EXPECT_TRUE(is_refused(row + ",7", "line 1: it is past the limit of 65535 columns"));
   EXPECT_TRUE(is_refused(row + std::string(4097, '\n'), "past the limit of 268435456 numbers"));
+}
+
+TEST(NumberTable, KnowsAHeaderOfNumbersByTheTargetsName) {
+  const testing::Scratch folder;
+  testing::write_file(folder / "t.csv", "400,410,yield\n1,2,3\n4,5,6\n");
+  EXPECT_EQ(read_numbers(folder / "t.csv", {.target_column = "yield"}).names,
+            (Strings{"400", "410", "yield"}));
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ def test_an_included_file_is_part_of_the_content(ecga, tmp_path):
         (tmp_path / "src/parts/b.h").write_text(str(value))
         result = ecga.json("run", "--fitness", "src/f.cpp", "--length", 2, "--target", 0)
         assert result["best_fitness"] == value
-        names.add(result["problem"])
+        names.add(result["problem_name"])
     assert len(names) == 2
     (tmp_path / "src/parts/b.h").write_text("\nc")
     assert "'src/parts/b.h', line 2: " in ecga.refusal(

@@ -26,5 +26,5 @@ def test_orders_multiply_only_the_problems_that_use_them(ecga, tmp_path):
 def test_a_sweep_has_one_run_for_each_instance(ecga, problem):
     length = 16 if problem == "hiff" else 18
     flags = ("--problem", problem, "--length", length, "--max-generations", 0)
-    instances = {ecga.json("run", *flags, "--order", order)["problem"] for order in (2, 3)}
+    instances = {ecga.json("run", *flags, "--order", order)["problem_name"] for order in (2, 3)}
     assert ecga.json("sweep", *flags, "--order", "2,3", "--runs", 1)["new_runs"] == len(instances)

@@ -15,15 +15,11 @@ from ecga.plot.directory import figures
 SAMPLES = Path(__file__).parents[1] / "experiments"
 CONFIG = Path(__file__).parents[1] / "cli/schema_1.cfg"
 RUN = ("run", "--order", 4, "--length", 16, "--population", 200, "--target", 99)
+SWEEP = ("sweep", "--optimiser=run,ga,solve", "--order=3", "--length=12", "--max-generations=20")
 
 
 def take(ecga, name):
-    """A copy to go on with, which a study allows only under the version that began it."""
-    directory = shutil.copytree(SAMPLES / f"{name}_schema_1", ecga.directory / "d")
-    version = {"version": ecga.json("info")["version"]}
-    for path in directory.rglob("manifest.json"):
-        path.write_text(json.dumps(json.loads(path.read_text()) | version))
-    return directory
+    return shutil.copytree(SAMPLES / f"{name}_schema_1", ecga.directory / "d")
 
 
 def rows_in(path):
@@ -38,7 +34,7 @@ def assert_kept(old_rows, new_rows, timed=True):
         assert [old[name] for name in names] == [new[name] for name in names]
 
 
-def test_a_sweep_is_merged_under_any_version(ecga, tmp_path):
+def test_a_sweep_is_merged(ecga, tmp_path):
     sample = SAMPLES / "sweep_schema_1"
     ecga.json("merge", shutil.copytree(sample, tmp_path / "part"), "--out", "d")
     assert_kept(rows_in(sample / "runs.csv"), rows_in(tmp_path / "d/runs.csv"))
@@ -46,9 +42,22 @@ def test_a_sweep_is_merged_under_any_version(ecga, tmp_path):
 
 def test_a_sweep_gains_the_runs_that_it_lacks(ecga):
     directory = take(ecga, "sweep")
-    flags = ("--optimiser", "run,ga,solve", "--order", 3, "--length", 12, "--max-generations", 20)
-    assert ecga.json("sweep", *flags, "--runs", 2, "--out", "d")["new_runs"] == 3
+    assert ecga.json(*SWEEP, "--runs", 2, "--out", "d")["new_runs"] == 3
     assert_kept(rows_in(SAMPLES / "sweep_schema_1/runs.csv"), rows_in(directory / "runs.csv")[::2])
+
+
+def test_a_sweep_of_another_version_goes_on_and_names_both(ecga):
+    path = take(ecga, "sweep") / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": "0.0.9"}))
+    versions = ["0.0.9", ecga.json("info")["version"]]
+    for new_runs in (3, 0):
+        summary = ecga.json(*SWEEP, "--runs", 2, "--out", "d")
+        assert summary["new_runs"] == new_runs
+        assert summary["notes"][-1].endswith(", ".join(versions))
+    ecga.json("merge", "d", "--out", "merged")
+    for place in (path, ecga.directory / "merged/manifest.json"):
+        manifest = json.loads(place.read_text())
+        assert (manifest["version"], manifest["versions"]) == ("0.0.9", versions)
 
 
 def test_a_bisection_gives_its_tables_again_without_a_run(ecga):
@@ -116,7 +125,7 @@ def test_a_config_file_stands_for_its_flags(ecga, tmp_path):
     out, err = ecga.end("run", "--config", CONFIG)
     flags = ("--order", 4, "--length", 16, "--layout", "shuffled", "--instance-seed", 3)
     same = ecga.json("run", *flags, "--search", "gm", "--max-generations", 2, "--seed", 10)
-    for field in ("problem", "search", "seed", "generations", "population_hash"):
+    for field in ("problem_name", "search", "seed", "generations", "population_hash"):
         assert json.loads(out)[field] == same[field]
     assert err == ""
     assert (tmp_path / "run #1.jsonl").exists()

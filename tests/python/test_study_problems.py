@@ -38,7 +38,11 @@ def test_paths_may_hold_commas_and_share_a_name(ecga, write, tmp_path):
     rows = rows_in(tmp_path / "d")
     cells = [[row[c] for c in ("problem", "path", "length", "best_fitness")] for row in rows[::2]]
     assert cells == [["x.cnf", paths[0], "4", "0"], ["x.cnf", paths[1], "3", "1"]]
-    assert [row["solved"] for row in ecga.json(*sweep)["summary"]] == [2, None]
+    summary = ecga.json(*sweep)["summary"]
+    assert [row["solved"] for row in summary] == [2, None]
+    for name in ("generations", "evaluations", "seconds"):
+        mean = sum(float(row[name]) for row in rows[:2]) / 2
+        assert summary[0][f"mean_{name}"] == pytest.approx(mean)
     assert "4 runs finished, 0 failed and 0 missing" in ecga.end("merge", "d", "--out", "all")[0]
 
 

@@ -30,6 +30,13 @@ def test_python_and_the_program_resume_each_others_runs(cli, tmp_path):
     assert resumed["population_hash"] == whole["population_hash"]
 
 
+@pytest.mark.parametrize("rule", [("--linkage", "off"), ("--until", "converged")])
+def test_a_run_under_the_originals_rules_is_left_to_the_program(cli, tmp_path, rule):
+    cli.json("run", "--length", 20, *rule, "--max-generations", 1, "--checkpoint", "run.ckpt")
+    with pytest.raises(ecga.InputError, match=" ".join(rule)):
+        ecga.run(resume=tmp_path / "run.ckpt", max_generations=2, backend="cpu")
+
+
 @of_bits
 @pytest.mark.parametrize("failing_call", [2, 3])
 def test_a_fitness_that_fails_leaves_a_sound_checkpoint(tmp_path, optimise, failing_call):

@@ -34,7 +34,7 @@ def test_a_built_in_function_resumes_from_its_checkpoint_alone(tmp_path, kind):
     ecga.de(kind(5), checkpoint=path, callback=lambda now: now.generation == 7, **options)
     resumed = ecga.de(resume=path, backend="cpu")
     assert outcome(resumed) == outcome(ecga.de(kind(5), **options))
-    assert kind.__name__.lower() in resumed.problem
+    assert kind.__name__.lower() in resumed.problem_name
     assert kind(5)(resumed.best_solution) == pytest.approx(resumed.best_fitness, rel=1e-12)
     with pytest.raises(ecga.InputError, match=r"a checkpoint of ecga\.de"):
         ecga.run(resume=path)

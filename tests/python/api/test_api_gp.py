@@ -35,7 +35,7 @@ def test_results_and_progress_are_those_of_the_program(cli, tmp_path, table, met
     seen = []
     result = dataclasses.asdict(ecga.gp(table, callback=seen.append, **options, **ON_CPU))
     fields = cli.json("gp", "--data", table, *flags(options), "--log", "log")
-    assert result.keys() ^ fields.keys() == {"schema", "optimiser", "feasible", "repaired_solution"}
+    assert result.keys() ^ fields.keys() == {"feasible", "repaired_solution"}
     shared = [n for n in result.keys() & fields.keys() if not n.endswith(("seconds", "bytes"))]
     assert {name: result[name] for name in shared} == {name: fields[name] for name in shared}
 

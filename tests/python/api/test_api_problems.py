@@ -29,7 +29,7 @@ def test_each_problem_of_the_suite_is_the_programs(cli, kind, name, length):
     fields = cli.json("run", *flags, "--max-generations", 0)
     assert (type(problem), problem.name, problem.sense) == (
         kind,
-        fields["problem"],
+        fields["problem_name"],
         fields["sense"],
     )
     assert ecga.evaluate(problem, fields["best_solution"]) == fields["best_fitness"]
@@ -98,6 +98,16 @@ def test_a_files_warnings_point_at_the_caller(tmp_path):
     with pytest.warns(UserWarning, match="short.cnf") as caught:
         problems.File(path)
     assert caught[0].filename == __file__
+
+
+def test_a_file_takes_its_sense_by_either_word(tmp_path):
+    path = tmp_path / "pair.qubo"
+    path.write_text("p qubo 0 2 2 1\n0 0 1\n1 1 1\n0 1 -3\n")
+    for value, sense in [(True, "max"), (False, "min")]:
+        assert problems.File(path, maximize=value).sense == sense
+        assert problems.File(path, minimize=not value).sense == sense
+    with pytest.raises(ecga.InputError, match="contradicts"):
+        problems.File(path, minimize=True, maximize=True)
 
 
 def test_a_source_is_compiled_and_the_program_resumes_its_run(cli, tmp_path, monkeypatch):

@@ -15,13 +15,12 @@ import ecga
 from ecga.problems import Rastrigin, Trap
 
 ROOT = Path(__file__).parents[3]
-NOT_IN_PYTHON = {"schema", "optimiser"}
 NAME_THE_RUN = {
     "order",
     "layout",
     "instance",
     "instance_seed",
-    "problem_name",
+    "problem",
     "requested_population",
 }
 SOMETIMES = {"feasible", "median_fitness", "repaired_solution"}
@@ -30,7 +29,7 @@ MEASURED = ("seconds", "peak_memory_bytes")
 
 def assert_same_fields(record, fields, extra=frozenset()):
     own = dataclasses.asdict(record)
-    assert own.keys() - SOMETIMES - extra == fields.keys() - SOMETIMES - NOT_IN_PYTHON
+    assert own.keys() - SOMETIMES - extra == fields.keys() - SOMETIMES
     if own["best_solution"].dtype == np.uint8:
         own["best_solution"] = "".join(map(str, own["best_solution"]))
     else:
