@@ -25,6 +25,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// Half of the letters stay, or all are only out of order. So pow is no slip for cos.
+bool is_slip(std::string_view name, std::string_view choice, std::size_t distance) {
+  return 2 * distance <= std::max(name.size(), choice.size()) ||
+         std::ranges::is_permutation(name, choice);
+}
+
 }  // namespace
 
 std::string_view nearest_name(std::string_view name, std::span<const std::string_view> choices) {
@@ -33,7 +39,7 @@ std::string_view nearest_name(std::string_view name, std::span<const std::string
   for (const std::string_view choice : choices) {
     const bool abbreviates = name.size() >= 3 && choice.starts_with(name);
     const std::size_t distance = abbreviates ? 1 : edit_distance(name, choice);
-    if (distance < least && distance < choice.size()) {
+    if (distance < least && distance < choice.size() && is_slip(name, choice, distance)) {
       least = distance;
       nearest = choice;
     }

@@ -23,6 +23,10 @@ TEST(Names, SuggestsNothingThatIsFarOff) {
   EXPECT_EQ(nearest_name("annealing", searches), "");
   EXPECT_EQ(nearest_name("xy", searches), "");
   EXPECT_EQ(nearest_name("", searches), "");
+  constexpr std::array<std::string_view, 3> functions{"add", "sin", "cos"};
+  for (const char* other : {"abs", "ln", "pow"}) {
+    EXPECT_EQ(nearest_name(other, functions), "");
+  }
 }
 
 TEST(Names, RefusesAnUnknownNameWithTheChoices) {
