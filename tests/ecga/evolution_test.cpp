@@ -179,10 +179,13 @@ TEST(Run, TheReferenceSearchGivesTheRunOfExact) {
 }
 
 TEST(Run, ADrawnSeedIsReportedAndRepeatsTheRun) {
-  const RunResult first = run_trap({.population = 300});
-  EXPECT_EQ(outcome(run_trap({.population = 300, .seed = first.seed})), outcome(first));
-  EXPECT_NE(run_trap({.population = 300, .seed = first.seed + 1}).population_hash,
-            first.population_hash);
+  // It stops early, since two seeds may converge on one string.
+  RunOptions options{.population = 300, .stop = {.max_generations = 1}};
+  const RunResult first = run_trap(options);
+  options.seed = first.seed;
+  EXPECT_EQ(outcome(run_trap(options)), outcome(first));
+  options.seed = first.seed + 1;
+  EXPECT_NE(run_trap(options).population_hash, first.population_hash);
 }
 
 TEST(Run, RestartsWithTwiceThePopulationOnlyWhenItChoseThePopulation) {
