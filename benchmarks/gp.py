@@ -3,13 +3,16 @@
 gpu: trees at 4e11 operations a second on the sextic, and at 1e13 on the 20-multiplexer.
 solves: trees solve the sextic and the 11-multiplexer in most seeds.
 learns: linear programs beat their control, with a step of 0, on the Mexican hat.
+noise: trees beside linear regression, on few rows of scikit-learn's diabetes set. It has no target.
 """
 
 import argparse
 import json
+import math
 import statistics
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -88,8 +91,44 @@ def compare_with_control(options: argparse.Namespace) -> bool:
     return max(chance(*PLAIN), chance()) < 0.01
 
 
+def compare_on_few_rows(options: argparse.Namespace) -> bool:
+    from sklearn.datasets import load_diabetes
+    from sklearn.linear_model import LinearRegression
+
+    frame = load_diabetes(as_frame=True, scaled=False).frame
+
+    def linear_r2(held_out: list[int]) -> float:
+        inputs, target = frame.drop(columns="target"), frame["target"]
+        line = LinearRegression().fit(inputs.drop(held_out), target.drop(held_out))
+        return float(line.score(inputs.loc[held_out], target.loc[held_out]))
+
+    def show(name: str, r2: list[float]) -> None:
+        print(f"  {name:18} median {statistics.median(r2):.2f}, worst {min(r2):.2f}")
+
+    with tempfile.NamedTemporaryFile(suffix=".csv") as file:
+        frame.to_csv(file.name, index=False)
+        for rows in (50, 100, 350):
+            print(f"R² on the other rows, after {rows}:")
+            share = 1 - rows / len(frame)
+            words = ("--data", file.name, "--target-column", "target", "--held-out", share)
+            for name, limit in (
+                ("defaults", ()),
+                ("1,000 generations", ("--max-generations", 1000)),
+            ):
+                seeds = range(1, options.seeds + 1)
+                runs = [gp(options, *words, *limit, "--split-seed", s, seed=s) for s in seeds]
+                show(name, [run["held_out_r2"] or -math.inf for run in runs])
+            show("linear regression", [linear_r2(run["held_out_rows"]) for run in runs])
+    return True
+
+
 def main() -> int:
-    parts = {"gpu": time_gpu, "solves": count_solved, "learns": compare_with_control}
+    parts = {
+        "gpu": time_gpu,
+        "solves": count_solved,
+        "learns": compare_with_control,
+        "noise": compare_on_few_rows,
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

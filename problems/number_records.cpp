@@ -31,6 +31,7 @@ double count_digits(std::string_view text) {
 struct Fit {
   double digits = 0;
   double cells = 0;
+  std::size_t ragged = 0;  ///< The records that are not as wide as the last.
 };
 
 Fit fit_of(const std::vector<Record>& records) {
@@ -48,6 +49,7 @@ Fit fit_of(const std::vector<Record>& records) {
       digits += own;
       digits_read += number * own;
     }
+    fit.ragged += record.cells.size() == records.back().cells.size() ? 0 : 1;
     if (record.cells.size() > 1 && numbers > 0) {
       // A separator that parts nothing may be a stray blank at the end of the line.
       fit.digits += digits_read / digits / (filled > 1 ? 1 : 2);
@@ -81,7 +83,9 @@ void Records::choose_separator() {
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
     trial.separator_ = separator;
     const Fit fit = fit_of(trial.sample());
-    if (fit.digits > best.digits && (separator != ' ' || fit.cells >= best.cells)) {
+    const bool cuts_text =
+        fit.cells < best.cells || (fit.cells == best.cells && fit.ragged > best.ragged);
+    if (fit.digits > best.digits && (separator != ' ' || !cuts_text)) {
       best = fit;
       separator_ = separator;
     }

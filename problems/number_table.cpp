@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <cmath>
 #include <map>
@@ -87,6 +88,7 @@ class NumberReader {
       : file_(file),
         ignored_(options.ignore_columns),
         target_(options.target_column),
+        decimal_(options.decimal),
         style_(style),
         outline_(find_number_outline(file, options.target_column)),
         columns_(outline_.columns.size()) {
@@ -249,13 +251,16 @@ class NumberReader {
     }
   }
 
-  /// The decimal mark is the column's, or else the table's, or else that of the separator.
+  /// The decimal mark is the column's, or else the user's, the table's or that of the separator.
   void settle_doubts() {
     std::set<char> marks;
     for (const Column& column : columns_) {
       marks.insert(column.mark);
     }
     marks.erase('\0');
+    if (decimal_) {
+      marks = {*decimal_ == DecimalMark::point ? '.' : ','};
+    }
     const char separator = outline_.rows.separator();
     for (std::size_t place = 0; place < columns_.size(); ++place) {
       Column& column = columns_[place];
@@ -361,14 +366,14 @@ class NumberReader {
   }
 
   [[noreturn]] void fail_doubt(std::size_t place, char mark, const Witness& doubt) const {
-    std::string whole(doubt.cell);
-    std::string decimal = whole;
-    decimal.insert(decimal.find(mark) + 4, "0");
-    std::erase(whole, mark);
+    const std::string_view own = mark == '.' ? "point" : "comma";
+    const auto option = [&](std::string_view name) {
+      return style_ == OptionStyle::keywords ? fmt::format("decimal='{}'", name)
+                                             : fmt::format("--decimal {}", name);
+    };
     fail(doubt.line, place,
-         fmt::format("the {} in {} may mark decimals or thousands: write it as {}, or save the "
-                     "table without separators of thousands, as {}",
-                     mark == '.' ? "point" : "comma", quote(doubt.cell), decimal, whole));
+         fmt::format("the {} in {} may mark decimals or thousands: give {} for decimals, or {}",
+                     own, quote(doubt.cell), option(own), option(mark == '.' ? "comma" : "point")));
   }
 
   [[noreturn]] void fail_ragged() const {
@@ -388,6 +393,7 @@ class NumberReader {
   const TextFile& file_;
   const std::vector<std::string>& ignored_;
   std::string_view target_;
+  std::optional<DecimalMark> decimal_;
   OptionStyle style_;
   NumberOutline outline_;
   std::vector<Column> columns_;
@@ -399,6 +405,11 @@ class NumberReader {
 
 }  // namespace
 }  // namespace table
+
+DecimalMark parse_decimal_mark(std::string_view name) {
+  constexpr std::array<std::string_view, 2> names{"point", "comma"};
+  return static_cast<DecimalMark>(index_of_name("decimal mark", name, names));
+}
 
 NumberTable read_numbers(const std::filesystem::path& path, const NumberOptions& options,
                          OptionStyle style) {

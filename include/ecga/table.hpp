@@ -1,8 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <ecga/bit_matrix.hpp>
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace ecga {
@@ -24,11 +27,18 @@ struct NumberTable {
   std::vector<std::vector<double>> columns{};
 };
 
+enum class DecimalMark : std::uint8_t { point, comma };
+
+/// Throws InputError, with the choices, for an unknown name.
+[[nodiscard]] DecimalMark parse_decimal_mark(std::string_view name);
+
 struct NumberOptions {
   /// If it is given, a line with this name above numbers is the header, even where its other names
   /// are numbers.
   std::string target_column{};
   std::vector<std::string> ignore_columns{};  ///< They are left out, and may hold anything.
+  /// Decides what 1.234 and 1,234 are, in a column whose other cells do not.
+  std::optional<DecimalMark> decimal{};
 };
 
 /// Reads a table of numbers as a spreadsheet saves it. Without a header the columns are x0, x1 and

@@ -122,6 +122,9 @@ Cases make_cases(const nb::dict& flags, const Vectors& columns) {
   fields.keep("problem", choice.problem);
   fields.keep("cases", choice.cases);
   fields.keep("target_column", choice.target_column);
+  if (given.has("decimal")) {
+    choice.decimal = parse_decimal_mark(given.get<std::string>("decimal"));
+  }
   fields.keep("held_out", choice.held_out);
   fields.keep("split_seed", choice.split_seed);
   return {without_gil([&] {

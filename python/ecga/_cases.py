@@ -1,6 +1,7 @@
 """The problem of genetic programming: a built-in one, a table's file, or users' arrays."""
 
 import os
+import warnings
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, TypeAlias
@@ -17,7 +18,7 @@ from ecga._options import given, path_of
 Table: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 
 _OF_BUILT_IN = ("problem", "cases")
-_OF_TABLES = ("target_column", "ignore_columns", "held_out", "split_seed")
+_OF_TABLES = ("target_column", "ignore_columns", "decimal", "held_out", "split_seed")
 
 
 def default_names(count: int) -> list[str]:
@@ -65,6 +66,13 @@ def _numbers(name: str, column: object) -> NDArray[np.float64]:
     return array.astype(np.float64)
 
 
+def _warn_of_leak(table: dict[str, NDArray[np.float64]], target: str) -> None:
+    """As of a whole DataFrame that is given beside one of its columns."""
+    for name, cells in table.items():
+        if name != target and cells.size > 1 and np.array_equal(cells, table[target]):
+            warnings.warn(f"the input {name!r} equals y: leave it out of the inputs", stacklevel=6)
+
+
 def _of_arrays(data: object, y: object, flags: dict[str, Any]) -> _core.Cases:
     columns = _columns(data)
     if y is not None:
@@ -86,6 +94,8 @@ def _of_arrays(data: object, y: object, flags: dict[str, Any]) -> _core.Cases:
             raise InputError(
                 f"column {first!r} has length {len(table[first])}, but {name!r} has {len(cells)}"
             )
+    if y is not None:
+        _warn_of_leak(table, flags["target_column"])
     return _core.make_cases(flags | given({"names": list(table)}), np.stack(list(table.values())))
 
 
@@ -134,6 +144,7 @@ def take_cases(
     if "data" in flags:
         _refuse({"y": y}, ("y",), "is for arrays: a file needs target_column")
         return _core.make_cases(flags, None)
+    _refuse(flags, ("decimal",), "is for a file")
     if y is not None:
         _refuse(flags, ("target_column",), "does not go with y")
     saving["notes"]["arrays"] = "true"

@@ -22,6 +22,7 @@ def gp(
     *,
     target_column: str | None = None,
     ignore_columns: Sequence[str] | None = None,
+    decimal: Literal["point", "comma"] | None = None,
     held_out: Number | None = None,
     split_seed: Count | None = None,
     problem: str | None = None,
@@ -62,6 +63,7 @@ def gp(
         y: The values to predict, one for each row.
         target_column: In place of y, the column to predict from the others.
         ignore_columns: Columns that are left out, and may hold anything.
+        decimal: The decimal mark of a file that leaves 1.234 or 1,234 in doubt.
         held_out: The share of the rows that the search never sees (0.2).
         split_seed: Chooses those rows (0).
         problem: In place of data: "sextic", "pagie", "mexican-hat", "spirals", "multiplexer-6",

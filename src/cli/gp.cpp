@@ -78,6 +78,7 @@ std::vector<TextRow> summary_rows(const GpChoice& choice, const GpProblem& probl
                              counted(progress.restarts, "restart"))},
       {"best fitness"},
       {"best solution"},
+      {"inputs", list_columns(problem.inputs())},
       {"formula", fmt::format("{} = {}", left_side(choice.target_column), progress.formula.text())},
       {"size", counted(progress.formula.size(), "node")}};
   std::ranges::move(error_rows(choice, problem, search), std::back_inserter(rows));

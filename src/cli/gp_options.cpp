@@ -39,23 +39,25 @@ bool parse_truth(std::string_view word) {
 OptionGroup gp_problem_flags() {
   static const std::string names =
       fmt::format("{} (default sextic)", fmt::join(gp_problem_names(), ", "));
-  return {"Problem",
-          {
-              {"data", "PATH", "a table of numbers, such as a CSV file; needs --target-column"},
-              {"target-column", "NAME", "the column to predict from the others"},
-              {"ignore-columns", "A,B", "columns to leave out, which may hold anything"},
-              {"held-out", "SHARE", "of the rows, which the search never sees (default 0.2)"},
-              {"split-seed", "S", "chooses those rows (default 0)"},
-              {"problem", "NAME", names},
-              {"cases", "N", "of the sextic, or a square for the grid of pagie or mexican-hat"},
-          }};
+  return {
+      "Problem",
+      {
+          {"data", "PATH", "a table of numbers, such as a CSV file; needs --target-column"},
+          {"target-column", "NAME", "the column to predict from the others"},
+          {"ignore-columns", "A,B", "columns to leave out, which may hold anything"},
+          {"decimal", "MARK", "point or comma, for a table that leaves 1.234 or 1,234 in doubt"},
+          {"held-out", "SHARE", "of the rows, which the search never sees (default 0.2)"},
+          {"split-seed", "S", "chooses those rows (default 0)"},
+          {"problem", "NAME", names},
+          {"cases", "N", "of the sextic, or a square for the grid of pagie or mexican-hat"},
+      }};
 }
 
 GpChoice read_gp_choice(const Arguments& arguments) {
   if (arguments.has("data")) {
     refuse(arguments, {"problem", "cases"}, "it does not go with --data");
   } else {
-    refuse(arguments, {"target-column", "ignore-columns", "held-out", "split-seed"},
+    refuse(arguments, {"target-column", "ignore-columns", "decimal", "held-out", "split-seed"},
            "it needs --data");
   }
   if (arguments.text("data") == "") {
@@ -74,6 +76,7 @@ GpChoice read_gp_choice(const Arguments& arguments) {
   choice.data = arguments.text("data").value_or("");
   choice.target_column = arguments.text("target-column").value_or("");
   choice.ignore_columns = arguments.parsed("ignore-columns", parse_names).value_or(Cells());
+  choice.decimal = arguments.parsed("decimal", parse_decimal_mark);
   choice.held_out = arguments.real("held-out", 0, 1);
   choice.split_seed = arguments.count<std::uint64_t>("split-seed");
   return choice;

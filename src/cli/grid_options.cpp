@@ -170,13 +170,13 @@ std::vector<Arguments> each_path(const Arguments& arguments) {
 }
 
 /// The flags that take lists. A value such as LO,HI has a comma of its own, as a column's name may,
-/// and the format is one for all files.
+/// and all files have one format and one decimal mark.
 Names axes_of(const Method& method) {
   Names axes;
   for (const Option& option : flags_of(method)) {
     if (!option.value.empty() && option.value.find(',') == std::string_view::npos &&
         std::ranges::count(path_flags, option.name) == 0 && option.name != "format" &&
-        option.name != "target-column") {
+        option.name != "decimal" && option.name != "target-column") {
       axes.push_back(option.name);
     }
   }

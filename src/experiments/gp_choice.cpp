@@ -15,8 +15,6 @@
 namespace ecga {
 namespace {
 
-constexpr std::size_t max_names_listed = 40;
-
 RegressionOptions regression_options(const GpChoice& choice) {
   RegressionOptions options{.target_column = choice.target_column};
   options.held_out = choice.held_out.value_or(options.held_out);
@@ -24,8 +22,10 @@ RegressionOptions regression_options(const GpChoice& choice) {
   return options;
 }
 
-/// The last is always among them, since it is the likeliest target.
-std::string listed(const std::vector<std::string>& names) {
+}  // namespace
+
+std::string list_columns(const std::vector<std::string>& names) {
+  constexpr std::size_t max_names_listed = 40;
   std::string list;
   for (std::size_t j = 0; j < names.size(); ++j) {
     if (j < max_names_listed || j + 1 == names.size()) {
@@ -36,14 +36,12 @@ std::string listed(const std::vector<std::string>& names) {
   return list;
 }
 
-}  // namespace
-
 std::shared_ptr<const GpProblem> make_problem(const NumberTable& table, const GpChoice& choice,
                                               std::string_view target_option) {
   const std::string& target = choice.target_column;
   if (target.empty()) {
     throw InputError(fmt::format("name the column to predict with {}; the columns are {}",
-                                 target_option, listed(table.names)));
+                                 target_option, list_columns(table.names)));
   }
   if (std::ranges::count(choice.ignore_columns, target) > 0) {
     throw InputError(fmt::format("the target column {} is among those to ignore", quote(target)));
@@ -56,9 +54,12 @@ std::shared_ptr<const GpProblem> make_problem(const GpChoice& choice,
   if (choice.data.empty()) {
     return std::make_shared<GpProblem>(choice.problem, choice.cases);
   }
-  const NumberTable table = read_numbers(
-      choice.data, {.target_column = choice.target_column, .ignore_columns = choice.ignore_columns},
-      target_option.starts_with("--") ? OptionStyle::flags : OptionStyle::keywords);
+  const NumberTable table =
+      read_numbers(choice.data,
+                   {.target_column = choice.target_column,
+                    .ignore_columns = choice.ignore_columns,
+                    .decimal = choice.decimal},
+                   target_option.starts_with("--") ? OptionStyle::flags : OptionStyle::keywords);
   try {
     return make_problem(table, choice, target_option);
   } catch (const InputError& error) {

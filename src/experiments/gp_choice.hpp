@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ecga/table.hpp>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -13,7 +14,6 @@
 namespace ecga {
 
 class GpProblem;
-struct NumberTable;
 
 /// A problem of genetic programming, as flags name it: a table, or else one that is built in.
 struct GpChoice {
@@ -22,9 +22,13 @@ struct GpChoice {
   std::filesystem::path data{};
   std::string target_column{};
   std::vector<std::string> ignore_columns{};
+  std::optional<DecimalMark> decimal{};
   std::optional<double> held_out{};
   std::optional<std::uint64_t> split_seed{};
 };
+
+/// In quotes. Of many, the first ones and the last, which is the likeliest target.
+[[nodiscard]] std::string list_columns(const std::vector<std::string>& names);
 
 /// Throws InputError, which names the file. Where a table has no target, the message lists the
 /// columns and asks for `target_option`.
@@ -36,7 +40,8 @@ struct GpChoice {
                                                             const GpChoice& choice,
                                                             std::string_view target_option);
 
-/// All but `data`, whose file's name is the `problem`. They are null where they do not apply.
+/// All but `data`, whose file's name is the `problem`, and `decimal`, which shows in the table's
+/// hash. They are null where they do not apply.
 [[nodiscard]] Json problem_fields(const GpChoice& choice);
 
 }  // namespace ecga

@@ -44,12 +44,46 @@ Sum plus(Sum a, const Sum& b, double weight = 1) {
 
 Sum scaled(const Sum& sum, double factor) { return plus({}, sum, factor); }
 
+bool is_negative(const Sum& sum) {
+  return std::ranges::all_of(sum, [](const auto& term) { return term.second < 0; });
+}
+
 }  // namespace
 
 Sum Algebra::normal_form(const Expression& expression) {
   return reduce<Sum>(expression, [&](const Token& token, std::span<Sum> arguments) {
     return combine(token, arguments);
   });
+}
+
+Sum Algebra::gathered(const Sum& sum) {
+  struct Quotient {
+    Sum above{};
+    Sum otherwise{};
+  };
+  std::vector<std::pair<Sum, Quotient>> quotients;  // By divisor.
+  Sum total;
+  for (const auto& [product, coefficient] : sum) {
+    const Atom* own = lone_atom(product);
+    if (own != nullptr && own->kind == Kind::guarded_div) {
+      auto same = std::ranges::find(quotients, own->arguments[1], &std::pair<Sum, Quotient>::first);
+      if (same == quotients.end()) {
+        same = quotients.emplace(same, own->arguments[1], Quotient());
+      }
+      auto& [above, otherwise] = same->second;
+      above = plus(std::move(above), own->arguments[0], coefficient);
+      otherwise = plus(std::move(otherwise), own->arguments[2], coefficient);
+    } else if (own != nullptr && own->kind == Kind::sqrt && own->arguments[0].size() > 1) {
+      const Sum root = call(Kind::sqrt, scaled(own->arguments[0], coefficient * coefficient));
+      total = plus(std::move(total), root, std::copysign(1.0, coefficient));
+    } else {
+      total = plus(std::move(total), {{product, coefficient}});
+    }
+  }
+  for (const auto& [divisor, quotient] : quotients) {
+    total = plus(std::move(total), guarded(quotient.above, divisor, quotient.otherwise));
+  }
+  return total;
 }
 
 Sum Algebra::combine(const Token& token, std::span<Sum> arguments) {
@@ -143,6 +177,9 @@ Sum Algebra::call(Kind kind, Sum argument) {
   if (kind == Kind::sin || kind == Kind::cos) {
     return wave(kind, std::move(argument));
   }
+  if (kind == Kind::abs && is_negative(argument)) {
+    argument = scaled(argument, -1);
+  }
   if (kind == Kind::abs && is_never_negative(argument)) {
     return argument;
   }
@@ -179,7 +216,7 @@ Sum Algebra::wave(Kind kind, Sum angle) {
     quarters = 0;
     angle[{}] = phase;
   }
-  if (std::ranges::all_of(angle, [](const auto& term) { return term.second < 0; })) {
+  if (is_negative(angle)) {
     angle = scaled(angle, -1);
     quarters = (kind == Kind::sin ? 2 : 0) - quarters;
   }
@@ -205,9 +242,8 @@ Algebra::Monomial Algebra::as_monomial(const Sum& sum) {
   }
   const bool has_unit =
       std::ranges::any_of(sum, [](const auto& term) { return std::abs(term.second) == 1; });
-  const bool is_negative =
-      std::ranges::all_of(sum, [](const auto& term) { return term.second < 0; });
-  const double scale = (has_unit ? 1 : std::abs(sum.rbegin()->second)) * (is_negative ? -1 : 1);
+  const double scale =
+      (has_unit ? 1 : std::abs(sum.rbegin()->second)) * (is_negative(sum) ? -1 : 1);
   Sum inside = sum;
   for (auto& [product, coefficient] : inside) {
     coefficient /= scale;
@@ -255,11 +291,16 @@ bool Algebra::is_never_negative(const Sum& sum) const {
 
 const Sum* Algebra::argument_of(Kind kind, const Sum& sum) const {
   const auto& [product, coefficient] = *sum.begin();
-  if (sum.size() != 1 || coefficient != 1 || product.size() != 1) {
+  const Atom* own = sum.size() == 1 && coefficient == 1 ? lone_atom(product) : nullptr;
+  return own != nullptr && own->kind == kind ? own->arguments.data() : nullptr;
+}
+
+const Atom* Algebra::lone_atom(const Product& product) const {
+  if (product.size() != 1) {
     return nullptr;
   }
   const auto [id, power] = *product.begin();
-  return power == 1 && !is_input(id) && atom(id).kind == kind ? atom(id).arguments.data() : nullptr;
+  return power == 1 && !is_input(id) ? &atom(id) : nullptr;
 }
 
 }  // namespace ecga::genetic

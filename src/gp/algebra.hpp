@@ -30,6 +30,9 @@ class Algebra {
       : never_negative_(never_negative), expands_(expands) {}
 
   [[nodiscard]] Sum normal_form(const Expression& expression);
+  /// The same value, often in fewer nodes: protected quotients with one divisor become one, and the
+  /// root of a sum takes its coefficient in. Only the outermost terms change.
+  [[nodiscard]] Sum gathered(const Sum& sum);
 
   [[nodiscard]] bool is_input(std::uint32_t id) const { return id < never_negative_.size(); }
   /// Not for an input.
@@ -55,6 +58,8 @@ class Algebra {
   [[nodiscard]] bool is_never_negative(const Sum& sum) const;
   /// The argument, if `sum` is just the value of such a function.
   [[nodiscard]] const Sum* argument_of(Kind kind, const Sum& sum) const;
+  /// Null unless the product is just one atom, and no input.
+  [[nodiscard]] const Atom* lone_atom(const Product& product) const;
 
   const std::vector<bool>& never_negative_;
   bool expands_;

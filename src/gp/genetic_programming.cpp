@@ -128,13 +128,18 @@ bool GeneticProgramming::step(const StopSignal& stop) {
 }
 
 void GeneticProgramming::examine_best() {
+  using genetic::cost_of;
   const Score score = search_->best_score();
-  if (score <= state_.champion_score || score == state_.examined ||
-      genetic::cost_of(score) == genetic::infinity) {
+  const bool may_win = score > state_.champion_score ||
+                       cost_of(score) < champion_.surcharge * cost_of(state_.champion_score);
+  if (!may_win || score == state_.examined || cost_of(score) == genetic::infinity) {
     return;
   }
   state_.examined = score;
   genetic::Tree tree = search_->best();
+  if (options_.method == GpMethod::linear && options_.tune > 0U) {
+    tree = judge_->tuned(std::move(tree));
+  }
   if (genetic::Judged judged = judge_->judge(tree); judged.beats(champion_)) {
     state_.champion_score = score;
     champion_tree_ = std::move(tree);

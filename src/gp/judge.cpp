@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gp/trees.hpp"
+#include "gp/tuner.hpp"
 
 namespace ecga::genetic {
 namespace {
@@ -73,6 +74,20 @@ void scale(Expression& expression, std::span<const double> outputs, const Cases&
                                        {Kind::add}});
 }
 
+/// The best of a million formulas fits noise better than the search's charge allows for. A heavier
+/// charge there would close the way to long laws, so only the choice of the result bears it. As in
+/// the Bayesian criterion, a nat of description costs a factor of exp(2 / rows).
+double surcharge_of(const Expression& expression, std::uint32_t rows) {
+  constexpr double nats_a_node = 0.6;
+  constexpr double nats_a_wave = 2;
+  const auto waves = std::ranges::count_if(expression, [](const Token& token) {
+    return token.kind == Kind::sin || token.kind == Kind::cos || token.kind == Kind::exp;
+  });
+  const double nats =
+      (nats_a_node * size_of(expression)) + (nats_a_wave * static_cast<double>(waves));
+  return std::exp(2 * nats / rows);
+}
+
 }  // namespace
 
 double exact_error(const Cases& cases) {
@@ -106,6 +121,11 @@ Judged Judge::judge(const Tree& tree) const {
   return measure(simplify(expression, cases_.never_negative));
 }
 
+Tree Judge::tuned(Tree tree) const {
+  Tuner(packed_, host_.kernels).tune(tree, {.cases = chunk_slots}, 8);
+  return tree;
+}
+
 double Judge::error(const Expression& expression, std::size_t first, std::size_t end) const {
   const std::vector<double> outputs =
       evaluate(expression, cases_.columns, first, end, host_.threads).values;
@@ -135,7 +155,12 @@ Judged Judge::with_cost(Expression expression, double error) const {
   const bool is_relative = cases_.task == Task::regression && cases_.moments.variance > 0;
   const double cost = packed_.scoring.cost(is_relative ? error / cases_.moments.variance : error,
                                            size_of(expression));
-  return {.expression = std::move(expression), .error = error, .cost = cost};
+  const double surcharge =
+      cases_.is_table && packed_.scoring.parsimony > 0 ? surcharge_of(expression, cases_.seen) : 1;
+  return {.expression = std::move(expression),
+          .error = error,
+          .cost = cost * surcharge,
+          .surcharge = surcharge};
 }
 
 }  // namespace ecga::genetic

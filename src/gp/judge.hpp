@@ -13,8 +13,9 @@ namespace ecga::genetic {
 /// A formula with its own error: in double precision, and as it is printed.
 struct Judged {
   Expression expression{};
-  double error = 0;  ///< Infinite where the formula is not finite on some case.
-  double cost = 0;   ///< As Scoring::cost() has it.
+  double error = 0;      ///< Infinite where the formula is not finite on some case.
+  double cost = 0;       ///< As Scoring::cost() has it, times the surcharge.
+  double surcharge = 1;  ///< For the risk that it fits a table's noise.
 
   [[nodiscard]] bool beats(const Judged& other) const {
     return cost < other.cost ||
@@ -30,6 +31,9 @@ class Judge {
 
   /// Simplified and scaled. An empty tree gives the formula to beat: the mean, or the first input.
   [[nodiscard]] Judged judge(const Tree& tree) const;
+
+  /// With its constants fitted briefly, on a sample of the cases.
+  [[nodiscard]] Tree tuned(Tree tree) const;
 
   /// A shorter formula for the tree: pruned, tuned if asked, and with fewer digits. Its error stays
   /// within `limit`, if the tree's own does.

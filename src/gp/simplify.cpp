@@ -227,9 +227,16 @@ Expression simplify(const Expression& expression, const std::vector<bool>& never
   for (const bool expands : {false, true}) {
     Algebra algebra(never_negative, expands);
     Writer writer(algebra, expands ? shortest.size() : std::numeric_limits<std::size_t>::max());
-    Expression written = writer.write(algebra.normal_form(expression));
-    if (!expands || (!writer.gave_up() && size_of(written) < size_of(shortest))) {
-      shortest = std::move(written);
+    const auto keep_if_shorter = [&](const Sum& sum) {
+      Expression written = writer.write(sum);
+      if (shortest.empty() || (!writer.gave_up() && size_of(written) < size_of(shortest))) {
+        shortest = std::move(written);
+      }
+    };
+    const Sum normal = algebra.normal_form(expression);
+    keep_if_shorter(normal);
+    if (const Sum gathered = algebra.gathered(normal); gathered != normal) {
+      keep_if_shorter(gathered);
     }
   }
   return shortest;

@@ -69,6 +69,10 @@ TEST(GpFormula, IsSimplified) {
            {"x 1.5707964 + sin", "cos(x)"},
            {"0 x - sin 0 y - cos +", "cos(y) - sin(x)"},
            {"1.5707964 x - sin", "cos(x)"},
+           {"x square 0.25 * y square + sqrt 2 *", "sqrt(x**2 + 4*y**2)"},
+           {"0 x square - y - sqrt", "sqrt(x**2 + y)"},
+           {"y x / z x / -", "Piecewise(((y - z)/x, Ne(x, 0)), (0, True))"},
+           {"y x / 0 x / -", "Piecewise((y/x, Ne(x, 0)), (0, True))"},
            {"x 2 * y 2 * + z 2 * -", "2*(x + y - z)"},
        }) {
     EXPECT_EQ(text(sheet.judge().judge(parse(words)).expression), expected) << words;

@@ -185,6 +185,27 @@ TEST(Gp, KeepsAFormulaForFewRowsShort) {
   EXPECT_LE(result.formula.size(), 12U);
 }
 
+TEST(Gp, FindsNoFormulaInNoise) {
+  Engine engine = one_thread();
+  NumberTable table = noisy_table(40);
+  Dice dice(2, Purpose::gp_cases, 0);
+  std::ranges::generate(table.columns[2], [&] { return dice.share(); });
+  const GpProblem problem(table, {.target_column = "energy", .held_out = 0});
+  EXPECT_EQ(gp(engine, problem, {.seed = 1}).formula.size(), 1U);
+  EXPECT_GT(gp(engine, problem, {.parsimony = 0, .stop = {.max_generations = 30}, .seed = 1}).r2,
+            0.3);
+}
+
+TEST(Gp, EndsOnceALinearProgramsTunedConstantsFit) {
+  Engine engine = one_thread();
+  NumberTable table = noisy_table(50);
+  std::ranges::transform(table.columns[0], table.columns[2].begin(),
+                         [](double mass) { return 1 / (mass + 0.37); });
+  const GpResult result = gp(engine, GpProblem(table, {.target_column = "energy"}),
+                             {.method = GpMethod::linear, .seed = 1});
+  EXPECT_EQ(result.stop_reason, StopReason::target);
+}
+
 TEST(Gp, LeavesOutAColumnThatNeverVaries) {
   Engine engine = one_thread();
   const NumberTable table{.names = {"k", "x", "y"},

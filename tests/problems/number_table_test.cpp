@@ -109,7 +109,7 @@ TEST(NumberTable, WithoutEvidenceTrustsOnlyTheSeparatorsUsualMark) {
   EXPECT_EQ(values_of({"1,234"}, ';'), Values{1.234});
   EXPECT_TRUE(is_refused(column_of({"5", "1,234"}, ','),
                          "line 3: column 1 ('x'): the comma in '1,234' may mark decimals or "
-                         "thousands: write it as 1,2340"));
+                         "thousands: give --decimal comma for decimals, or --decimal point"));
   EXPECT_TRUE(is_refused(column_of({"1.234"}, ';'), "the point in '1.234' may mark"));
   EXPECT_TRUE(is_refused(column_of({"1.234"}), "may mark"));
   EXPECT_TRUE(is_refused(column_of({"1,234"}), "may mark"));
@@ -328,6 +328,22 @@ TEST(NumberTable, KeepsToItsLimits) {
   EXPECT_EQ(table_of(row).names.back(), "x65534");
   EXPECT_TRUE(is_refused(row + ",7", "line 1: it is past the limit of 65535 columns"));
   EXPECT_TRUE(is_refused(row + std::string(4097, '\n'), "past the limit of 268435456 numbers"));
+}
+
+TEST(NumberTable, TakesTheGivenDecimalMarkWhereAColumnHasNone) {
+  const testing::Scratch folder;
+  testing::write_file(folder / "t.csv", "x\ty\tz\n1.234\t1,234\t1.234\n2.000\t2\t0.5\n");
+  EXPECT_EQ(read_numbers(folder / "t.csv", {.decimal = DecimalMark::point}).columns,
+            (Columns{{1.234, 2}, {1234, 2}, {1.234, 0.5}}));
+  EXPECT_EQ(read_numbers(folder / "t.csv", {.decimal = DecimalMark::comma}).columns,
+            (Columns{{1234, 2000}, {1.234, 2}, {1.234, 0.5}}));
+}
+
+TEST(NumberTable, DoesNotPartAUnitFromItsNumberAtASpace) {
+  for (const char* text :
+       {"x;y\n50;CHF 150.50\n51;CHF 153.50\n", "x,y\n50,CHF 150.50\n51,CHF 153.50\n"}) {
+    EXPECT_TRUE(is_refused(text, "line 2: column 2 ('y'): 'CHF 150.50' is not a number"));
+  }
 }
 
 TEST(NumberTable, KnowsAHeaderOfNumbersByTheTargetsName) {

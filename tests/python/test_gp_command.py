@@ -28,6 +28,7 @@ def test_the_summary_gives_the_formula_and_both_errors(ecga):
     out, err = ecga.end("gp", *TABLE, *TREE)
     rows = dict(re.split(r"  +", line, maxsplit=1) for line in out.splitlines())
     assert rows["formula"] == f"y = {result['formula']}"
+    assert rows["inputs"] == ", ".join(map(repr, result["inputs"]))
     assert rows["size"] == f"{result['formula_size']} nodes"
     for label, error, r2, count in [
         ("training error", "best_fitness", "r2", 48),

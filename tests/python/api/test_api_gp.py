@@ -128,6 +128,26 @@ def test_advice_about_a_file_names_a_keyword_that_works(table):
     assert ecga.gp(table, target_column="y", ignore_columns=names, **TREE).inputs == list("abc")
 
 
+def test_the_decimal_mark_settles_a_doubt_in_python_the_program_and_a_sweep(cli, tmp_path):
+    path = tmp_path / "t.tsv"
+    path.write_text("x\ty\n" + "".join(f"{x}\t{x + 0.125}\n" for x in range(1, 20)))
+    with pytest.raises(ecga.InputError, match="give decimal='point' for decimals"):
+        ecga.gp(path, target_column="y")
+    saved = tmp_path / "ckpt"
+    result = ecga.gp(path, target_column="y", decimal="point", checkpoint=saved, **TREE)
+    assert result.formula == cli.json("gp", "--resume", saved)["formula"] == "x + 0.125"
+    words = ("--data", path, "--target-column", "y", "--decimal", "comma", "--seed", 1)
+    assert cli.json("gp", *words)["formula"] == "1000*x + 125"
+    assert cli.json("sweep", "--optimiser", "gp", *words, "--runs", 1)["summary"][0]["solved"] == 1
+
+
+def test_an_input_that_is_the_target_warns():
+    frame = pd.DataFrame(COLUMNS)
+    with pytest.warns(UserWarning, match="the input 'y' equals y") as caught:
+        ecga.gp(frame, frame["y"], **TREE)
+    assert caught[0].filename == __file__
+
+
 def test_a_formula_that_is_not_finite_on_a_held_out_row_warns():
     held = ecga.gp(COLUMNS, target_column="y", **TREE).held_out_rows
     with pytest.warns(UserWarning, match="not finite on some held-out row"):
