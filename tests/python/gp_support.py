@@ -37,9 +37,10 @@ def write_table(path, columns):
 
 
 def by_sympy(formula, columns):
-    """The formula's value on each row."""
+    """The formula's value on each row, with the manual's way round lambdify's fault on ITE."""
     symbols = [sympy.Symbol(name) for name in columns]
-    function = sympy.lambdify(symbols, sympy.sympify(formula), "numpy", dummify=True)
+    expression = sympy.sympify(formula).replace(sympy.ITE, lambda c, a, b: (c & a) | (~c & b))
+    function = sympy.lambdify(symbols, expression, "numpy", dummify=True)
     arrays = list(columns.values())
     with np.errstate(all="ignore"):
         return np.broadcast_to(function(*arrays), len(arrays[0]))

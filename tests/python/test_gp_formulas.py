@@ -67,6 +67,18 @@ def test_no_branch_of_a_protected_division_divides_by_zero(method, seed):
     assert_errors_hold(result, columns)
 
 
+def test_a_protected_divisor_of_a_protected_division_gives_the_reported_errors():
+    formulas = []
+    for seed in (37, 44, 112):
+        a, b = np.random.default_rng(seed).integers(-3, 4, (2, 60))
+        columns = {"a": a, "b": b, "y": np.divide(a, b, np.ones(60), where=b != 0) + (a * b == 0)}
+        own = {"functions": "add,div,sqrt", "parsimony": 0, "max_size": 21, "seed": seed}
+        result = ecga.gp(columns, target_column="y", **own, **QUICK["tree"], **ON_CPU)
+        assert_errors_hold(result, columns)
+        formulas.append(sympy.sympify(result.formula))
+    assert any(formula.has(sympy.ITE) for formula in formulas)
+
+
 def grid(reach, side):
     return [axis.ravel() for axis in np.meshgrid(*2 * [np.linspace(-reach, reach, side)])]
 
@@ -104,16 +116,13 @@ def test_the_spirals_formula_gets_the_reported_cases_wrong(method):
 @methods
 @pytest.mark.parametrize("functions", [None, "and,or,not,nand,nor,xor,if"])
 def test_a_multiplexers_formula_gets_the_reported_cases_wrong(method, functions):
-    cases = list(itertools.product([sympy.false, sympy.true], repeat=6))
-    truths = [data[bool(a0) + 2 * bool(a1)] for a0, a1, *data in cases]
-    symbols = sympy.symbols("a0 a1 d0 d1 d2 d3")
+    cases = list(itertools.product([False, True], repeat=6))
+    truths = [data[a0 + 2 * a1] for a0, a1, *data in cases]
+    columns = dict(zip(["a0", "a1", "d0", "d1", "d2", "d3"], np.transpose(cases), strict=True))
     for seed in range(3):
         own = {"functions": functions, "seed": seed}
         result = ecga.gp("multiplexer-6", **own, **QUICK[method], **ON_CPU)
-        # Not lambdify, which in SymPy 1.14 fails on a nested ITE, or gets it wrong.
-        formula = sympy.sympify(result.formula)
-        values = [formula.xreplace(dict(zip(symbols, case, strict=True))) for case in cases]
-        wrong = sum(value != truth for value, truth in zip(values, truths, strict=True))
+        wrong = (by_sympy(result.formula, columns) != truths).sum()
         assert result.best_fitness == wrong, result.formula
 
 
