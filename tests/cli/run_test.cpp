@@ -127,7 +127,10 @@ TEST_F(BadRun, TournamentLargerThanThePopulation) {
   EXPECT_TRUE(is_refused("run --population 10 --tournament 11", {"tournament of 11", "of 10"}));
 }
 
-TEST_F(BadRun, CudaWithoutAGpu) { EXPECT_TRUE(is_refused("run --backend cuda", {"needs a GPU"})); }
+// Its name keeps it from the GPU's tests, since compute-sanitizer undoes the hiding of the GPU.
+TEST_F(BadRun, WithoutTheGpuThatItAsksFor) {
+  EXPECT_TRUE(is_refused("run --backend cuda", {"needs a GPU"}));
+}
 
 TEST_F(BadRun, TooLargeForMemory) {
   EXPECT_TRUE(is_refused("run --length 1e6 --population 2e9", {"TiB", "available"}));
