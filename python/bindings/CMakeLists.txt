@@ -19,7 +19,7 @@ else()
 endif()
 
 nanobind_add_module(ecga_python NB_SUPPRESS_WARNINGS NB_DOMAIN ecga
-  ask_tell.cpp call.cpp module.cpp scorer.cpp)
+  ask_tell.cpp call.cpp models.cpp module.cpp runs.cpp scorer.cpp subjects.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(ecga_python PRIVATE ecga_python_support)
 # PyTorch and CuPy bring CUDA runtimes of their own, which must not meet this one's symbols.

@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "loop/optimiser.hpp"
+#include "python/bindings/convert.hpp"
+#include "registry/result_fields.hpp"
 
 namespace ecga::python {
 
@@ -18,6 +20,14 @@ inline void mend_fields(Json& fields, const Optimiser& optimiser) {
   }
   fields["wide"] = std::ranges::any_of(optimiser.goal().values,
                                        [](std::uint32_t count) { return count > max_values; });
+}
+
+inline nb::object with_tables(const Json& fields, const LazyTables& tables) {
+  nb::object all = to_python(fields);
+  if (tables != nullptr && !fields.is_null()) {
+    all["tables"] = nb::cpp_function([tables] { return to_python(tables()); });
+  }
+  return all;
 }
 
 }  // namespace ecga::python

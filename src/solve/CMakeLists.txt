@@ -9,6 +9,7 @@ ecga_add_to_library(solve
   scheduler.cpp
   sections.cpp
   solve_run.cpp
+  solve_state.cpp
   space.cpp
   version_1.cpp
   evaluation/evaluator.cpp
