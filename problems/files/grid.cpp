@@ -78,7 +78,7 @@ bool starts_with_header(std::string_view text, std::size_t width) {
   std::istringstream line{std::string(take_line(text))};
   const std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
   return words.size() == width && words[0].starts_with('c') && words[0].size() > 1 &&
-         (names_weight(words[0]) || names_end(words.back()) || names_weight(words.back()));
+         (std::ranges::any_of(words, names_weight) || names_end(words.back()));
 }
 
 class GridReader {
@@ -113,26 +113,29 @@ class GridReader {
       }
     }
     // NumPy and pandas number the columns.
-    if (rows() == width() + 1 && !grid_.has_header && is_numbering()) {
+    if (rows() == width() + 1 && !has_header() && is_numbering()) {
       ++first_row_;
     }
     if (is_matrix()) {
       return matrix();
     }
-    if (grid_.gaps > 0 && !grid_.has_header && rows() == width() + grid_.gaps) {
+    if (grid_.gaps > 0 && !has_header() && rows() == width() + grid_.gaps) {
       fail(0, "a column is empty: fill it in if this is a matrix, or remove it if this is a list");
     }
     // Beside a weight and one more column, an id can only be a vertex's.
     if (const auto id = std::ranges::find_if(grid_.names, names_id);
         id != grid_.names.end() &&
         width() > (std::ranges::any_of(grid_.names, names_weight) ? 3 : 2)) {
-      fail(0, fmt::format("the column {} is not an end of an edge or its weight: remove it, or "
-                          "rename it if it is one",
-                          quote(*id)));
+      file_.fail(grid_.header_line,
+                 fmt::format("the column {} is not an end of an edge or its weight: remove it, or "
+                             "rename it if it is one",
+                             quote(*id)));
     }
     if (grid_.names.size() == 3 && names_start(grid_.names[1]) && names_end(grid_.names[2])) {
-      fail(0, fmt::format("the column {} is not an end of an edge: name it 'weight', or remove it",
-                          quote(grid_.names[0])));
+      file_.fail(
+          grid_.header_line,
+          fmt::format("the column {} is not an end of an edge: name it 'weight', or remove it",
+                      quote(grid_.names[0])));
     }
     if (width() != 2 && width() != 3) {
       fail(0,
@@ -147,6 +150,7 @@ class GridReader {
   }
 
  private:
+  [[nodiscard]] bool has_header() const { return grid_.header_line != 0; }
   [[nodiscard]] std::size_t width() const { return grid_.columns.size(); }
   [[nodiscard]] std::size_t rows() const { return grid_.lines.size() - first_row_; }
   [[nodiscard]] double cell(std::size_t row, std::size_t column) const {
@@ -200,10 +204,10 @@ class GridReader {
         })) {
       return true;
     }
-    if (grid_.has_header && (names_weight(grid_.names.back()) || names_end(grid_.names.back()))) {
+    if (has_header() && (names_weight(grid_.names.back()) || names_end(grid_.names.back()))) {
       return false;
     }
-    if (stated_size_ == width() || (grid_.has_index && grid_.has_header) ||
+    if (stated_size_ == width() || (grid_.has_index && has_header()) ||
         (width() == 2 && !is_graph_)) {
       return true;
     }
@@ -250,7 +254,7 @@ class GridReader {
     double lowest = 1;
     for (std::size_t row = rows(); row-- > 0;) {
       // Without weights, the header 'N M' looks like an edge.
-      if (row == 0 && width() == 2 && !grid_.has_header && rows() > 1 && cell(0, 0) >= highest &&
+      if (row == 0 && width() == 2 && !has_header() && rows() > 1 && cell(0, 0) >= highest &&
           cell(0, 1) == static_cast<double>(rows() - 1) && is_index(cell(0, 0))) {
         if (cell(0, 1) <= highest) {
           warnings.push_back(message(0,

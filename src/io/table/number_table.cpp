@@ -104,7 +104,7 @@ class NumberReader {
     Grid grid;
     read_rows([&](const Record& row) { grid.lines.push_back(row.line); });
     grid.columns = std::move(table_.columns);
-    grid.has_header = layout.header_line != 0;
+    grid.header_line = layout.header_line;
     grid.has_index = layout.columns[0].content == Content::index;
     grid.names = std::move(table_.names);
     const auto is_blank = [](const Heading& column) { return column.content == Content::nothing; };

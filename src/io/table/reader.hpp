@@ -33,7 +33,7 @@ namespace table {
 struct Grid {
   std::vector<std::vector<double>> columns;
   std::vector<std::size_t> lines;  ///< Of each row.
-  bool has_header = false;
+  std::size_t header_line = 0;     ///< 0 without a header.
   bool has_index = false;
   std::vector<std::string> names;
   std::size_t gaps = 0;  ///< Empty columns that were left out from between the others.

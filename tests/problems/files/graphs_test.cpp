@@ -42,6 +42,7 @@ TEST(GraphFile, EveryWayToWriteAGraphGivesItsCuts) {
        {"0 1 2\n0 2 -1.5\n1 2 1\n2 3 5\n", "% x\n1 2 2\n1 3 -1.5\n2 3 1\n3 4 5\n4 3 5\n",
         "0 1 {'weight': 2}\n0 2 {'weight': -1.5}\n1 2 {}\n2 3 {'weight': 5}\n",
         "cost from to\n2 0 1\n-1.5 0 2\n1 1 2\n5 2 3\n",
+        "city1 weight city2\n0 2 1\n0 -1.5 2\n1 1 2\n2 5 3\n",
         "city1 city2 weight\n0 1 2\n0 2 -1.5\n1 2 1\n2 3 5\n",
         "c from to\n0 1 2\n0 2 -1.5\n1 2 1\n2 3 5\n",
         "id,neighbour,weight\n0,1,2\n0,2,-1.5\n1,2,1\n2,3,5\n",
@@ -97,10 +98,11 @@ TEST(GraphFile, SaysWhatIsWrongOrAmbiguous) {
       {"0 2\n1 2\n2.5 3\n", "line 3: an index is 2.5"},
       {"0,1\n1,2\n2,x\n", "line 3: column 2"},
       {"0 1 1\n1 2 1e300\n", "line 2: a weight of 2^53 or more"},
-      {"id,source,target\n1,1,2\n2,2,3\n3,3,4\n4,1,4\n", "the column 'id' is not an end"},
+      {"id,source,target\n1,1,2\n2,2,3\n3,3,4\n4,1,4\n", "line 1: the column 'id' is not an end"},
       {"src,dst,Edge_ID\n1,2,1\n2,3,2\n3,4,3\n1,4,4\n", "the column 'Edge_ID' is not an end"},
       {"id,a,b,weight\n1,1,2,5\n2,2,3,5\n", "the column 'id' is not an end"},
-      {"count source target\n1 1 2\n2 2 3\n3 3 4\n4 1 4\n", "the column 'count' is not an end"},
+      {"count source target\n1 1 2\n2 2 3\n3 3 4\n4 1 4\n",
+       "line 1: the column 'count' is not an end"},
       {"1,,0,3\n0,,1,0\n0,,1,4\n2,,0,15\n", "line 1: a column is empty"},
       {"1 2 3 4\n5 6 7 8\n", "neither a square matrix nor a list"}};
   for (const auto& [text, cause] : causes) {
