@@ -107,6 +107,16 @@ TEST_F(Config, ReadsAsPeopleWriteIt) {
   EXPECT_EQ(Json::parse(read("a #1.log"))["generation"], 0);
 }
 
+TEST_F(Config, TakesNoBreakSpacesForBlanksExceptInsideAValue) {
+  write("a.cfg",
+        "\u00a0 length\u00a0=\u00a020\u00a0\n\u00a0\nmax-generations\u00a00\u00a0# none\n"
+        "log = a\u00a0b.log\n");
+  const Json result = json_of("run --config a.cfg");
+  EXPECT_EQ(result["length"], 20);
+  EXPECT_EQ(result["generations"], 0);
+  EXPECT_EQ(Json::parse(read("a\u00a0b.log"))["generation"], 0);
+}
+
 TEST_F(Config, ErrorsNameTheFileAndTheLine) {
   const std::vector<std::pair<std::string, std::string_view>> cases{
       {"lenght = 50", "did you mean 'length'"},
