@@ -50,7 +50,7 @@ std::string restart_note(const Optimiser& optimiser) {
   const RunProgress& progress = as_evolution(optimiser).standing();
   const bool has_target = optimiser.rules().target || optimiser.goal().optimum;
   return !as_evolution(optimiser).has_model() && progress.restarts > 0
-             ? fmt::format("converged{}; starting again with population {}",
+             ? fmt::format("converged or stalled{}; starting again with population {}",
                            has_target ? " short of the target" : "",
                            format_count(progress.population))
              : "";
