@@ -5,6 +5,7 @@
 #include <ecga/table.hpp>
 #include <limits>
 
+#include "device/context.hpp"
 #include "ecga/options.hpp"
 #include "ecga/table_model.hpp"
 #include "io/files.hpp"
@@ -42,7 +43,7 @@ class TableSource {
   [[nodiscard]] std::string name() const { return path_.empty() ? "test" : quote_path(path_); }
 
   /// Without the GIL.
-  [[nodiscard]] BinaryTable read(std::vector<std::string>& warnings,
+  [[nodiscard]] BinaryTable read(ThreadPool pool, std::vector<std::string>& warnings,
                                  const BinaryTable* like = nullptr) const {
     if (!path_.empty()) {
       return read_table(path_,
@@ -58,7 +59,7 @@ class TableSource {
       return {.rows = BitMatrix(static_cast<std::uint32_t>(rows_.shape(0)), length)};
     }
     const Variables variables(length, given_.get<std::vector<std::uint32_t>>("values"));
-    return {.rows = pack(rows_, variables),
+    return {.rows = pack(rows_, variables, pool),
             .names = given_.names("names"),
             .variables = variables,
             .labels = given_.labels()};
@@ -87,12 +88,13 @@ nb::tuple model(const nb::dict& engine_options, const nb::list& sources,
   BitMatrix samples;
   Variables columns;
   const Json result = without_gil([&] {
-    std::vector<std::string> warnings;
-    const BinaryTable table = source.read(warnings);
-    const BitMatrix test =
-        test_source ? test_rows(test_source->read(warnings, &table), table, test_source->name())
-                    : BitMatrix();
     Engine engine = start_engine(wanted, call);
+    const ThreadPool pool = context_of(engine).pool();
+    std::vector<std::string> warnings;
+    const BinaryTable table = source.read(pool, warnings);
+    const BitMatrix test = test_source ? test_rows(test_source->read(pool, warnings, &table), table,
+                                                   test_source->name())
+                                       : BitMatrix();
     const Stopwatch watch;
     try {
       const FittedModel built(engine, table, structure, options,

@@ -21,9 +21,10 @@ inline void check_shape(std::size_t rows, std::size_t columns) {
   }
 }
 
-inline BitMatrix pack(const Rows& rows, const Variables& variables) {
+inline BitMatrix pack(const Rows& rows, const Variables& variables,
+                      ThreadPool pool = ThreadPool()) {
   check_shape(rows.shape(0), rows.shape(1));
-  return pack(rows.data(), static_cast<std::uint32_t>(rows.shape(0)), variables);
+  return pack(rows.data(), static_cast<std::uint32_t>(rows.shape(0)), variables, pool);
 }
 
 /// The rows, end to end.

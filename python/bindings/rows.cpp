@@ -70,16 +70,18 @@ void unpack_bits(BitView strings, std::uint8_t* rows) {
 
 /// A tile of 512 rows fills a cache line of each slice, and its rows are read in long pieces. Each
 /// 8 of them first become one row of bytes.
-BitMatrix pack_bits(const std::uint8_t* rows, std::uint32_t count, std::uint32_t length) {
+BitMatrix pack_bits(const std::uint8_t* rows, std::uint32_t count, std::uint32_t length,
+                    ThreadPool pool) {
   constexpr std::uint32_t tall = 512;
   constexpr std::uint32_t wide = 4032;  // With a power of two, a column would share a cache set.
   BitMatrix matrix(count, length);
-  std::vector<std::uint64_t> octets;
-  for (std::size_t first = 0; first < count; first += tall) {
-    const std::size_t height = std::min<std::size_t>(tall, count - first);
+  const auto pack_band = [&matrix, rows, length](std::size_t first, std::size_t end,
+                                                 std::size_t /*thread*/) {
+    std::vector<std::uint64_t> octets;
+    const std::size_t height = end - first;
     const std::size_t words_tall = (height + 63) / 64;
     for (std::uint32_t left = 0; left < length; left += wide) {
-      const std::uint32_t width = std::min(wide, length - left);
+      const std::uint32_t width = std::min(length - left, std::uint32_t{wide});
       const std::size_t pitch = (width + 7) / 8;
       octets.assign(8 * words_tall * pitch, 0);
       for (std::size_t i = 0; i < height; ++i) {
@@ -103,7 +105,8 @@ BitMatrix pack_bits(const std::uint8_t* rows, std::uint32_t count, std::uint32_t
         }
       }
     }
-  }
+  };
+  pool.for_ranges(count, tall, pack_band);
   return matrix;
 }
 
@@ -131,9 +134,10 @@ void unpack(BitView strings, const Variables& variables, std::uint8_t* rows) {
   }
 }
 
-BitMatrix pack(const std::uint8_t* rows, std::uint32_t count, const Variables& variables) {
+BitMatrix pack(const std::uint8_t* rows, std::uint32_t count, const Variables& variables,
+               ThreadPool pool) {
   if (variables.are_bits()) {
-    return pack_bits(rows, count, variables.size());
+    return pack_bits(rows, count, variables.size(), pool);
   }
   BitMatrix matrix(count, variables.bits());
   for (std::uint32_t i = 0; i < count; ++i) {

@@ -181,3 +181,11 @@ def test_an_array_keeps_its_cells_at_every_edge_of_a_tile(count, length):
     weights = np.random.default_rng(2).integers(1, 1000, size=length)
     problem = ecga.problems.Qubo({(i, i): int(weight) for i, weight in enumerate(weights)})
     assert problem(rows).tolist() == (rows @ weights).tolist()
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_table_keeps_its_cells_when_threads_share_its_tiles(threads):
+    rows = np.random.default_rng(1).integers(2, size=(2100, 9), dtype=np.uint8)
+    model = ecga.model(rows, threads=threads)
+    assert model.groups == [[column] for column in range(9)]
+    assert [table["1"] for table in model.tables] == pytest.approx(rows.mean(axis=0))
