@@ -88,13 +88,13 @@ nb::tuple model(const nb::dict& engine_options, const nb::list& sources,
   BitMatrix samples;
   Variables columns;
   const Json result = without_gil([&] {
-    Engine engine = start_engine(wanted, call);
-    const ThreadPool pool = context_of(engine).pool();
+    const ThreadPool pool(threads_of(wanted));
     std::vector<std::string> warnings;
     const BinaryTable table = source.read(pool, warnings);
     const BitMatrix test = test_source ? test_rows(test_source->read(pool, warnings, &table), table,
                                                    test_source->name())
                                        : BitMatrix();
+    Engine engine = start_engine(wanted, call);
     const Stopwatch watch;
     try {
       const FittedModel built(engine, table, structure, options,

@@ -59,6 +59,9 @@ class DeviceContext {
 
 [[nodiscard]] DeviceContext& context_of(const Engine& engine);
 
+/// How many an engine with these options would have, for work that comes before its start.
+[[nodiscard]] std::uint32_t threads_of(const EngineOptions& options);
+
 /// Bytes that a run may take in one place.
 struct MemoryBudget {
   std::uint64_t available = 0;

@@ -52,6 +52,10 @@ std::string why_no_gpu() {
   return why;
 }
 
+std::uint32_t threads_of(const EngineOptions& options) {
+  return std::min(options.threads != 0 ? options.threads : cpu::default_threads(), max_threads);
+}
+
 Engine::Engine(const EngineOptions& options) {
   const Stopwatch watch;
   if (options.threads > max_threads) {
@@ -63,9 +67,7 @@ Engine::Engine(const EngineOptions& options) {
   EngineOptions settled = options;
   settled.kernel =
       kernels[options.kernel.empty() ? 0 : index_of_name("kernel", options.kernel, kernels)];
-  if (settled.threads == 0) {
-    settled.threads = std::min(cpu::default_threads(), max_threads);
-  }
+  settled.threads = threads_of(options);
   context_ = chosen.backend == BackendKind::cpu ? std::make_unique<DeviceContext>(settled, chosen)
                                                 : cuda::make_context(settled, chosen, ordinal);
   gpu_passed_over_ = passed_over;

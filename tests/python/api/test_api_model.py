@@ -101,3 +101,8 @@ def test_bytes_after_a_tables_gzip_stream_are_a_warning(tmp_path):
     with pytest.warns(UserWarning, match="other bytes follow") as of_gp:
         ecga.gp(path, target_column="y", max_generations=0)
     assert [warning.filename for warning in (*of_model, *of_gp)] == [__file__] * 2
+
+
+def test_a_bad_table_is_refused_before_the_engine_starts(tmp_path):
+    with pytest.raises(ecga.InputError, match="cannot read it"):
+        ecga.model(tmp_path / "missing.csv", kernel="none-such")
