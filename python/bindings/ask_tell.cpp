@@ -9,14 +9,12 @@
 #include "python/bindings/call.hpp"
 #include "python/bindings/convert.hpp"
 #include "python/bindings/results.hpp"
+#include "python/bindings/row_arrays.hpp"
 #include "registry/result_fields.hpp"
 #include "solve/ask_tell.hpp"
 
 namespace ecga::python {
 namespace {
-
-template <class T>
-using Matrix = nb::ndarray<const T, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 /// Python holds a lock around each call, and has checked the arrays' shapes.
 class Asker {

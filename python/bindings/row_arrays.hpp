@@ -12,7 +12,9 @@
 
 namespace ecga::python {
 
-using Rows = nb::ndarray<const std::uint8_t, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+template <class T>
+using Matrix = nb::ndarray<const T, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Rows = Matrix<std::uint8_t>;
 
 inline void check_shape(std::size_t rows, std::size_t columns) {
   if (rows > max_population || columns > max_length) {

@@ -17,7 +17,7 @@
 namespace ecga::python {
 namespace {
 
-using Vectors = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
+using Vectors = Matrix<double>;
 template <class Number>
 using List = nb::ndarray<const Number, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using Numbers = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
